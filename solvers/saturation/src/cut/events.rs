@@ -1,0 +1,156 @@
+//! The graph of events that stands in for the nodes when there are offsets or negative latencies.
+//!
+//! Fix the instant `c`. The event (v, d) says that `t(v) + d < c`; v has read at the level
+//! `d = read_offset(v)`, and written at `d = write_offset(v)`. It implies v's lower levels, and
+//! (u, d + latency) for each edge from u to v. These implications hold in every schedule, so every
+//! instant gives a closed set of events.
+//!
+//! Conversely, a closed set has a schedule if each write implies all the reads that the longest
+//! paths force. So the levels of writes are carried back along the edges, which keeps those paths
+//! without listing them. Two limits keep the levels few: at a node, those below its *floor* force
+//! no read at or above that node and are dropped, and those above its *ceiling* force no more than
+//! the ceiling does.
+
+use crate::limit::TABLE_BYTES;
+use crate::lists::Lists;
+use crate::{Deadline, Halt, Instance, Node};
+
+/// What an event and its arcs take in all the tables that are built on it.
+const BYTES_PER_ITEM: usize = 32;
+
+/// The events of an instance, numbered by node and then by level.
+pub(crate) struct Events {
+    /// For each node that reads or writes a value of the type, the event at which it has.
+    pub read: Vec<u32>,
+    pub written: Vec<u32>,
+}
+
+/// The reads at or above a node: the least level that forces one, and the least that forces all.
+#[derive(Clone, Copy)]
+struct Window {
+    floor: i64,
+    ceiling: i64,
+}
+
+/// Far enough that no path's latency brings it near, and near enough not to overflow.
+const FAR: i64 = i64::MAX / 4;
+
+impl Events {
+    /// Returns the events, and what each implies.
+    pub fn new(instance: Instance<'_>, deadline: Deadline) -> Result<(Self, Lists), Halt> {
+        let nodes = instance.node_count();
+        let (mut reads, mut writes) = (vec![false; nodes], vec![false; nodes]);
+        instance.values.readers.items().iter().for_each(|&node| reads[node as usize] = true);
+        instance.values.writers.iter().for_each(|&node| writes[node as usize] = true);
+        let windows = windows(instance, &reads);
+        let levels = levels(instance, &reads, &writes, &windows, deadline)?;
+
+        // `levels` lists the last node first, and the highest level first.
+        let count = levels.items().len();
+        let event_at = |node: usize, level: i64| {
+            let span = levels.span(nodes - 1 - node);
+            let above = levels.items()[span.clone()].partition_point(|&other| other > level);
+            (above < span.len()).then(|| (count - 1 - span.start - above) as u32)
+        };
+        let mut events = Self { read: vec![0; nodes], written: vec![0; nodes] };
+        let mut implied = Lists::with_capacity(count, 2 * count);
+        let mut reached = Vec::new();
+        for node in 0..nodes {
+            deadline.check_at(node)?;
+            reached.clear();
+            reached.resize(instance.precedences.preds[node].len(), None);
+            for (step, &level) in levels[nodes - 1 - node].iter().rev().enumerate() {
+                let event = implied.len() as u32;
+                if step > 0 {
+                    implied.push(event - 1);
+                }
+                for ((from, latency), reached) in instance.precedences.incoming(node).zip(&mut reached) {
+                    // An arc is needed only if the level below does not have it.
+                    if let Some(target) = event_at(from, level + latency)
+                        && reached.replace(target) != Some(target)
+                    {
+                        implied.push(target);
+                    }
+                }
+                implied.close();
+                if level == instance.read_offset(node as Node) {
+                    events.read[node] = event;
+                }
+                if level == instance.write_offset(node as Node) {
+                    events.written[node] = event;
+                }
+            }
+        }
+        Ok((events, implied))
+    }
+}
+
+fn windows(instance: Instance<'_>, reads: &[bool]) -> Vec<Window> {
+    let mut windows: Vec<Window> = Vec::with_capacity(reads.len());
+    for (node, &reads) in reads.iter().enumerate() {
+        let own = instance.read_offset(node as Node);
+        let mut window =
+            if reads { Window { floor: own, ceiling: own } } else { Window { floor: FAR, ceiling: -FAR } };
+        for (from, latency) in instance.precedences.incoming(node) {
+            window.floor = window.floor.min(windows[from].floor - latency);
+            window.ceiling = window.ceiling.max(windows[from].ceiling - latency);
+        }
+        windows.push(window);
+    }
+    windows
+}
+
+/// The levels at which each node has an event: last node first, highest level first.
+fn levels(
+    instance: Instance<'_>,
+    reads: &[bool],
+    writes: &[bool],
+    windows: &[Window],
+    deadline: Deadline,
+) -> Result<Lists<i64>, Halt> {
+    const END: u32 = u32::MAX;
+    let nodes = instance.node_count();
+    // The levels that successors have asked of each node, as linked lists.
+    let mut newest = vec![END; nodes];
+    let mut requests: Vec<(i64, u32)> = Vec::with_capacity(instance.precedences.preds.items().len());
+    let mut levels = Lists::with_capacity(nodes, 2 * nodes);
+    let mut own = Vec::new();
+    for node in (0..nodes).rev() {
+        deadline.check_at(node)?;
+        if writes[node] {
+            own.push(instance.write_offset(node as Node));
+        }
+        let mut next = newest[node];
+        while let Some(&(level, older)) = requests.get(next as usize) {
+            insert_falling(&mut own, level);
+            next = older;
+        }
+        if (requests.len() + own.len() * instance.precedences.preds[node].len()) * BYTES_PER_ITEM
+            > TABLE_BYTES
+        {
+            return Err(Halt::Memory);
+        }
+        for (from, latency) in instance.precedences.incoming(node) {
+            let Window { floor, ceiling } = windows[from];
+            let mut previous = None;
+            for level in own.iter().map(|level| level + latency).take_while(|&level| level >= floor) {
+                let level = level.min(ceiling);
+                if previous.replace(level) != Some(level) {
+                    requests.push((level, newest[from]));
+                    newest[from] = requests.len() as u32 - 1;
+                }
+            }
+        }
+        if reads[node] {
+            insert_falling(&mut own, instance.read_offset(node as Node));
+        }
+        levels.push_list(own.drain(..));
+    }
+    Ok(levels)
+}
+
+fn insert_falling(levels: &mut Vec<i64>, level: i64) {
+    if let Err(place) = levels.binary_search_by(|other| level.cmp(other)) {
+        levels.insert(place, level);
+    }
+}

@@ -1,0 +1,7 @@
+//! Seeded tests of the public library against brute force and plain restatements of the rules.
+
+mod examples;
+mod killing;
+mod oracle;
+mod sample;
+mod solvers;
