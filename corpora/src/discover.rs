@@ -1,0 +1,52 @@
+//! Walks the paths that the user gave.
+
+use std::path::Path;
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{InputError, Source};
+
+/// One thing met on the walk.
+#[derive(Debug)]
+pub enum Found {
+    /// A file to read.
+    Source(Source),
+    /// A file or folder that could not be looked at.
+    Unreadable(Source, InputError),
+    /// A file in a folder whose name is of no known kind.
+    Skipped,
+}
+
+/// Streams the files at or below `root`, in no set order, following links but not their loops.
+///
+/// Below the root, it leaves out hidden entries and the folders that `is_excluded`. A root that is
+/// a file is always a source.
+pub fn discover(root: &Path, is_excluded: fn(&Path) -> bool) -> impl Iterator<Item = Found> + Send {
+    let absolute_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let source = move |path: &Path| match path.strip_prefix(root) {
+        Ok(below) if !below.as_os_str().is_empty() => {
+            let folder = below.parent().and_then(|folders| folders.iter().next());
+            Source::new(path, &absolute_root.join(below), folder.map(Path::new))
+        }
+        _ => Source::file(path),
+    };
+    let is_wanted = move |entry: &DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && is_excluded(entry.path()))
+    };
+    WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted).filter_map(move |entry| {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => None,
+            Ok(entry) => {
+                let source = source(entry.path());
+                let is_input = entry.depth() == 0 || entry.file_type().is_file() && source.format().is_some();
+                Some(if is_input { Found::Source(source) } else { Found::Skipped })
+            }
+            Err(error) => {
+                let source = source(error.path().unwrap_or(root));
+                // A loop has no I/O error, and all that it leads to is walked anyway.
+                Some(Found::Unreadable(source, InputError::in_file(error.into_io_error()?)))
+            }
+        }
+    })
+}

@@ -1,0 +1,67 @@
+//! What can be wrong with an input.
+
+use highwater_saturation::GraphError;
+
+use crate::MAX_RECORD_BYTES;
+
+/// A fault in a file. The caller knows which file.
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
+pub struct InputError {
+    /// The line, from 1, unless the fault is in the file as a whole.
+    pub line: Option<u64>,
+    /// What is wrong.
+    pub cause: Cause,
+}
+
+/// The kinds of fault.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages explain the variants")]
+pub enum Cause {
+    #[error("cannot read: {0}")]
+    Io(#[from] std::io::Error),
+    #[error("unknown kind of file: expected .json or .jsonl, plain or with .gz or .zst")]
+    UnknownKind,
+    #[error("the file holds no graph")]
+    Empty,
+    #[error("the record is longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20)]
+    TooLong,
+    #[error("the text is not UTF-8; save it as UTF-8, or as UTF-16 with a byte-order mark")]
+    Encoding,
+    #[error("{message} (column {column})")]
+    Json { message: String, column: usize },
+    #[error("more text follows the graph; a file with one graph a line ends in .jsonl")]
+    SeveralGraphs,
+    #[error("the node id `{0}` is repeated")]
+    RepeatedId(String),
+    #[error("the edge `{from}` -> `{to}` names the unknown node `{unknown}`")]
+    UnknownNode { from: String, to: String, unknown: String },
+    #[error(
+        "the flow edge `{from}` -> `{to}` reads value {value}, but `{from}` writes {written}; \
+         values count from 0, and an edge that only orders has \"kind\": \"serial\""
+    )]
+    UnknownValue { from: String, to: String, value: u32, written: usize },
+    #[error("`live_out` of node `{node}` names value {value}, but it writes {written}; values count from 0")]
+    UnknownLiveOut { node: String, value: u32, written: usize },
+    #[error("node `{0}` writes a register type with an empty name")]
+    UnnamedType(String),
+    #[error(transparent)]
+    Graph(#[from] GraphError),
+}
+
+impl InputError {
+    pub(crate) fn in_file(cause: impl Into<Cause>) -> Self {
+        Self { line: None, cause: cause.into() }
+    }
+
+    pub(crate) fn at(line: u64, cause: impl Into<Cause>) -> Self {
+        Self { line: Some(line), cause: cause.into() }
+    }
+
+    /// A JSON error in a text that starts on `first_line` of its file.
+    pub(crate) fn from_json(error: &serde_json::Error, first_line: u64) -> Self {
+        let (full, column) = (error.to_string(), error.column());
+        let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message).to_owned();
+        Self::at(first_line + error.line().saturating_sub(1) as u64, Cause::Json { message, column })
+    }
+}

@@ -1,0 +1,168 @@
+//! The JSON spelling of a native graph. Text is borrowed from the record where it can be.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, Unexpected, Visitor};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a graph: an object with `nodes` and `edges`")]
+pub(super) struct GraphText<'a> {
+    #[serde(borrow)]
+    pub name: Option<Label<'a>>,
+    #[serde(borrow)]
+    pub nodes: Vec<NodeText<'a>>,
+    #[serde(borrow)]
+    pub edges: Option<Vec<EdgeText<'a>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a node: an object with an `id`")]
+pub(super) struct NodeText<'a> {
+    #[serde(borrow)]
+    pub id: Label<'a>,
+    #[serde(borrow)]
+    pub op: Option<Label<'a>>,
+    #[serde(borrow)]
+    pub writes: Option<Vec<Label<'a>>>,
+    pub live_out: Option<Vec<Whole<u32>>>,
+    pub read_offset: Option<OffsetText>,
+    pub write_offset: Option<OffsetText>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an edge: an object with `from` and `to`")]
+pub(super) struct EdgeText<'a> {
+    #[serde(borrow)]
+    pub from: Label<'a>,
+    #[serde(borrow)]
+    pub to: Label<'a>,
+    pub kind: Option<Kind>,
+    pub value: Option<Whole<u32>>,
+    pub latency: Option<Whole<i32>>,
+    pub distance: Option<Whole<u32>>,
+}
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Kind {
+    Flow,
+    Serial,
+}
+
+/// A string, or a whole number that stands for its digits.
+pub(super) struct Label<'a>(pub Cow<'a, str>);
+
+/// A whole number, which may be written as `3.0`.
+#[derive(Clone, Copy)]
+pub(super) struct Whole<T>(pub T);
+
+pub(super) enum OffsetText {
+    All(i32),
+    ByType(Vec<(String, i32)>),
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Label<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(LabelVisitor).map(Label)
+    }
+}
+
+struct LabelVisitor;
+
+impl<'de> Visitor<'de> for LabelVisitor {
+    type Value = Cow<'de, str>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a string or a whole number")
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(text.into())
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(text.to_owned().into())
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Self::Value, E> {
+        Ok(number.to_string().into())
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Self::Value, E> {
+        Ok(number.to_string().into())
+    }
+}
+
+impl<'de, T: TryFrom<i64>> Deserialize<'de> for Whole<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_f64(WholeVisitor(PhantomData)).map(Whole)
+    }
+}
+
+struct WholeVisitor<T>(PhantomData<T>);
+
+impl<T: TryFrom<i64>> Visitor<'_> for WholeVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let sign = if T::try_from(-1).is_ok() { "" } else { ", not negative" };
+        write!(out, "a whole number of 32 bits{sign}")
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
+        T::try_from(number).map_err(|_| E::invalid_value(Unexpected::Signed(number), &self))
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<T, E> {
+        self.visit_i64(number.try_into().unwrap_or(i64::MAX))
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
+        if number.fract() != 0.0 {
+            return Err(E::invalid_value(Unexpected::Float(number), &self));
+        }
+        self.visit_i64(number as i64)
+    }
+}
+
+impl<'de> Deserialize<'de> for OffsetText {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(OffsetVisitor)
+    }
+}
+
+struct OffsetVisitor;
+
+impl<'de> Visitor<'de> for OffsetVisitor {
+    type Value = OffsetText;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a whole number, or an object with one for each register type")
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<OffsetText, E> {
+        WholeVisitor(PhantomData).visit_i64(number).map(OffsetText::All)
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<OffsetText, E> {
+        WholeVisitor(PhantomData).visit_u64(number).map(OffsetText::All)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<OffsetText, E> {
+        WholeVisitor(PhantomData).visit_f64(number).map(OffsetText::All)
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<OffsetText, M::Error> {
+        let mut by_type: Vec<(String, i32)> = Vec::new();
+        while let Some((name, Whole(cycles))) = map.next_entry::<String, _>()? {
+            if by_type.iter().any(|(other, _)| *other == name) {
+                return Err(de::Error::custom(format_args!("two offsets for the register type `{name}`")));
+            }
+            by_type.push((name, cycles));
+        }
+        Ok(OffsetText::ByType(by_type))
+    }
+}

@@ -1,0 +1,188 @@
+//! Cuts a file into records without parsing them.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::source::{Compression, Format};
+use crate::{Cause, InputError};
+
+/// The longest line of a `.jsonl` file, and the longest `.json` file, once decompressed.
+pub const MAX_RECORD_BYTES: u64 = 256 << 20;
+
+/// The text of one graph.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    /// Its place among the file's records, from 1. Blank lines do not count.
+    pub number: u64,
+    /// The line that it starts on, from 1.
+    pub line: u64,
+    /// The text, without the white space after it.
+    #[serde(with = "serde_bytes")]
+    pub text: Vec<u8>,
+}
+
+/// The records of a file. An error about one record does not end them; an I/O error does.
+pub struct Records {
+    text: Box<dyn BufRead + Send>,
+    tally: SharedTally,
+    one_record_a_line: bool,
+    /// The rest of a `.json` file.
+    waiting: std::vec::IntoIter<Record>,
+    lines: u64,
+    count: u64,
+    has_ended: bool,
+    was_cut_short: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    bytes: u64,
+    hash: Xxh3Default,
+}
+
+#[derive(Clone, Default)]
+struct SharedTally(Arc<Mutex<Tally>>);
+
+impl SharedTally {
+    fn lock(&self) -> MutexGuard<'_, Tally> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Counts and hashes the bytes as stored, below the decoders that own it.
+struct Tallied(BufReader<Box<dyn Read + Send>>, SharedTally);
+
+impl Read for Tallied {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // Small steps keep the count close to what has been decompressed, for the progress bar.
+        let length = self.0.by_ref().take(4096).read(buffer)?;
+        let mut tally = self.1.lock();
+        tally.bytes += length as u64;
+        tally.hash.update(&buffer[..length]);
+        Ok(length)
+    }
+}
+
+impl Records {
+    pub(crate) fn new(stored: Box<dyn Read + Send>, format: Format) -> io::Result<Self> {
+        let tally = SharedTally::default();
+        let stored = Tallied(BufReader::with_capacity(64 << 10, stored), tally.clone());
+        let bytes: Box<dyn Read + Send> = match format.compression {
+            None => Box::new(stored),
+            Some(Compression::Gzip) => Box::new(MultiGzDecoder::new(stored)),
+            Some(Compression::Zstd) => Box::new(zstd::Decoder::new(stored)?),
+        };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        Ok(Self {
+            text: Box::new(BufReader::with_capacity(64 << 10, text)),
+            tally,
+            one_record_a_line: format.one_record_a_line,
+            waiting: Vec::new().into_iter(),
+            lines: 0,
+            count: 0,
+            has_ended: false,
+            was_cut_short: false,
+        })
+    }
+
+    /// How much of the file, as stored, has been read.
+    pub fn bytes_read(&self) -> u64 {
+        self.tally.lock().bytes
+    }
+
+    /// The XXH3-128 hash of those bytes.
+    pub fn hash(&self) -> u128 {
+        self.tally.lock().hash.digest128()
+    }
+
+    /// Whether an I/O error kept the rest of the file from being read.
+    pub fn was_cut_short(&self) -> bool {
+        self.was_cut_short
+    }
+
+    fn next_line(&mut self) -> Result<Option<Record>, InputError> {
+        loop {
+            self.lines += 1;
+            let line = self.lines;
+            let mut text = Vec::new();
+            let length = self.text.by_ref().take(MAX_RECORD_BYTES + 1).read_until(b'\n', &mut text);
+            match length.map_err(|error| InputError::at(line, error))? as u64 {
+                0 => return Ok(None),
+                length if length > MAX_RECORD_BYTES && !text.ends_with(b"\n") => {
+                    self.count += 1;
+                    self.text.skip_until(b'\n').map_err(|error| InputError::at(line, error))?;
+                    return Err(InputError::at(line, Cause::TooLong));
+                }
+                _ => text.truncate(text.trim_ascii_end().len()),
+            }
+            if !text.is_empty() {
+                self.count += 1;
+                return Ok(Some(Record { number: self.count, line, text }));
+            }
+        }
+    }
+
+    /// One graph, or an array of them.
+    fn whole_file(&mut self) -> Result<Vec<Record>, InputError> {
+        let mut text = Vec::new();
+        let length = self.text.by_ref().take(MAX_RECORD_BYTES + 1).read_to_end(&mut text);
+        if length.map_err(InputError::in_file)? as u64 > MAX_RECORD_BYTES {
+            return Err(InputError::in_file(Cause::TooLong));
+        }
+        text.truncate(text.trim_ascii_end().len());
+        let (mut line, mut counted) = (1, 0);
+        let mut line_at = |offset: usize| {
+            line += count_lines(&text[std::mem::replace(&mut counted, offset)..offset]);
+            line
+        };
+        match text.trim_ascii_start().first() {
+            None => Ok(Vec::new()),
+            Some(b'[') => {
+                let graphs: Vec<&RawValue> =
+                    serde_json::from_slice(&text).map_err(|error| InputError::from_json(&error, 1))?;
+                let records = (1..).zip(graphs).map(|(number, graph)| Record {
+                    number,
+                    line: line_at(graph.get().as_ptr().addr() - text.as_ptr().addr()),
+                    text: graph.get().into(),
+                });
+                Ok(records.collect())
+            }
+            Some(_) => Ok(vec![Record { number: 1, line: 1, text }]),
+        }
+    }
+}
+
+impl Iterator for Records {
+    type Item = Result<Record, InputError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.has_ended {
+            return self.waiting.next().map(Ok);
+        }
+        let next = if self.one_record_a_line {
+            self.next_line()
+        } else {
+            self.has_ended = true;
+            self.whole_file().map(|records| {
+                self.waiting = records.into_iter();
+                self.waiting.next()
+            })
+        };
+        self.was_cut_short = matches!(next, Err(InputError { cause: Cause::Io(_), .. }));
+        self.has_ended |= self.was_cut_short || matches!(next, Ok(None));
+        match next {
+            Ok(None) if self.count == 0 => Some(Err(InputError::in_file(Cause::Empty))),
+            next => next.transpose(),
+        }
+    }
+}
+
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
+    text.iter().filter(|&&byte| byte == b'\n').count() as u64
+}

@@ -1,0 +1,8 @@
+//! The rows of a highwater run, the CSV files that hold them, and their summaries. It knows no solver.
+
+mod row;
+pub mod saturation;
+mod table;
+
+pub use row::{Row, Status};
+pub use table::{Cell, CsvWriter};

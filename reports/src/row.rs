@@ -1,0 +1,138 @@
+//! What the rows of every study have in common.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// How a solver's work on one case ended.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// The answer is proved.
+    Optimal,
+    /// The solver finished without a proof.
+    Heuristic,
+    /// Time ran out; the row has the best answer and bound so far, if any.
+    Timeout,
+    /// Memory ran out; likewise.
+    Memout,
+    /// The solver failed.
+    Crashed,
+    /// The checker refused the answer, or another solver's checked answer beats the bound.
+    Wrong,
+}
+
+impl Status {
+    /// The word in result files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Optimal => "optimal",
+            Self::Heuristic => "heuristic",
+            Self::Timeout => "timeout",
+            Self::Memout => "memout",
+            Self::Crashed => "crashed",
+            Self::Wrong => "wrong",
+        }
+    }
+
+    /// The inverse of [`Status::name`].
+    pub fn from_name(name: &str) -> Option<Self> {
+        let all = [Self::Optimal, Self::Heuristic, Self::Timeout, Self::Memout, Self::Crashed, Self::Wrong];
+        all.into_iter().find(|status| status.name() == name)
+    }
+
+    /// Whether it shows a fault in a solver.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Crashed | Self::Wrong)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+/// One solver's result on one case. Each study says what a `Subject` and its `Findings` are.
+#[derive(Clone, Debug)]
+pub struct Row<Subject, Findings> {
+    /// The file, as reached from the path given.
+    pub source: String,
+    /// The record's place in the file, from 1.
+    pub record: u64,
+    /// The name in the file, if it has one.
+    pub name: Option<String>,
+    /// The top folder below the path given, if the file lies in one.
+    pub folder: Option<String>,
+    /// What was solved.
+    pub subject: Subject,
+    /// The solver's name.
+    pub solver: String,
+    /// What it found.
+    pub findings: Findings,
+    /// How it ended.
+    pub status: Status,
+    /// The solver's own time, without reading or checking.
+    pub wall_time: Duration,
+    /// Its processor time; unknown if it was killed.
+    pub cpu_time: Option<Duration>,
+    /// The limit that it ran under.
+    pub time_limit: Duration,
+    /// The machine that it ran on.
+    pub host: String,
+    /// Why it failed or was stopped, if there is more to say than the status.
+    pub message: Option<String>,
+}
+
+impl<Subject, Findings> Row<Subject, Findings> {
+    /// The name in the file, or else the file.
+    pub fn instance(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.source)
+    }
+
+    /// The group for reports: the name up to its first `/`, or else the top folder, or else the name.
+    pub fn family(&self) -> Option<&str> {
+        let name = self.name.as_deref();
+        let first_part = name.and_then(|name| Some(name.trim_start_matches('/').split_once('/')?.0));
+        first_part.or(self.folder.as_deref()).or(name)
+    }
+
+    /// The same row with its study's parts converted.
+    pub fn try_map<S, F, E>(
+        self,
+        convert: impl FnOnce(Subject, Findings) -> Result<(S, F), E>,
+    ) -> Result<Row<S, F>, E> {
+        let Self {
+            source,
+            record,
+            name,
+            folder,
+            subject,
+            solver,
+            findings,
+            status,
+            wall_time,
+            cpu_time,
+            time_limit,
+            host,
+            message,
+        } = self;
+        let (subject, findings) = convert(subject, findings)?;
+        Ok(Row {
+            source,
+            record,
+            name,
+            folder,
+            subject,
+            solver,
+            findings,
+            status,
+            wall_time,
+            cpu_time,
+            time_limit,
+            host,
+            message,
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! The command line: arguments in, text and an exit status out.
+
+mod options;
+mod run;
+mod saturation;
+
+use std::io::{self, ErrorKind, Write};
+
+use clap::{Parser, Subcommand};
+
+use crate::engine::{WORKER_COMMAND, worker};
+use crate::error::{Error, Exit, Result};
+use crate::text::printable;
+
+/// Register saturation of dependence graphs: Greedy-k against exact search and ILP, on all cores, into CSV.
+#[derive(Parser)]
+#[command(name = "highwater", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0    done, time-outs included
+  1    done, but some input was unreadable or some row is crashed or wrong
+  2    a wrong call
+  130  interrupted";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a corpus through the solvers, into a results folder
+    Run(run::Arguments),
+    /// Explain one graph: its saturation, the saturating values and their killers
+    Saturation(saturation::Arguments),
+    #[command(name = WORKER_COMMAND, hide = true)]
+    Worker,
+}
+
+pub fn main() -> Exit {
+    let result = match Arguments::parse().command {
+        Command::Run(arguments) => run::run(arguments),
+        Command::Saturation(arguments) => saturation::explain(arguments),
+        // A worker's only way to end is that its channel closes.
+        Command::Worker => Ok(worker::serve().map_or(Exit::Faults, |()| Exit::Done)),
+    };
+    result.unwrap_or_else(|error| {
+        let _ = writeln!(io::stderr(), "error: {}", printable(&error.to_string()));
+        error.exit()
+    })
+}
+
+/// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Io(error)),
+        _ => Ok(()),
+    }
+}

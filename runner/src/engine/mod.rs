@@ -1,0 +1,180 @@
+//! Runs studies over a corpus.
+//!
+//! Each rayon thread takes batches from the shared [`feed`] and drives one [`worker`] process through
+//! its [`supervisor`]. Results go down a channel to the [`writer`], which alone adds them to the store.
+
+mod feed;
+mod process;
+mod progress;
+mod protocol;
+mod supervisor;
+pub mod worker;
+mod writer;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crossbeam::channel::{Sender, bounded};
+use highwater_corpora::Found;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::error::{Exit, Result};
+use crate::store::{Exported, Manifest, NewResult, Store};
+use crate::study::{Settings, Witnesses};
+use feed::{Batch, Feed, walk};
+pub use process::WORKER_COMMAND;
+use progress::Progress;
+pub use protocol::{Fault, Job, TaskKey};
+pub use supervisor::{Event, Supervisor, TaskResult};
+
+const STOP_SIGNALS: [i32; 2] = [SIGINT, SIGTERM];
+
+/// Supervisors wait when the writer is this far behind.
+const QUEUED_RESULTS: usize = 4096;
+
+/// A batch should take about this long: enough to hide its cost, too little to leave a core idle at the end.
+const BATCH_TIME: Duration = Duration::from_millis(10);
+
+type SharedStore = Mutex<Store>;
+
+pub struct Plan {
+    /// None for the bundled corpus.
+    pub paths: Vec<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub settings: Settings,
+    pub jobs: usize,
+}
+
+/// What a run did.
+pub struct Report {
+    pub folder: PathBuf,
+    pub exported: Exported,
+    pub counts: Counts,
+    pub files: u64,
+    pub skipped_files: u64,
+    pub new_rows: u64,
+    pub replaced_rows: u64,
+    pub was_interrupted: bool,
+}
+
+#[derive(Default)]
+pub struct Counts {
+    pub records: u64,
+    pub records_without_cases: u64,
+    pub reused_rows: u64,
+}
+
+pub fn run(plan: Plan) -> Result<Report> {
+    let Plan { paths, output, settings, jobs } = plan;
+    let store = Mutex::new(Store::open(output, Manifest::new(&paths, &settings, jobs))?);
+    let sizes = walk(&paths).map(|found| if let Found::Source(source) = found { source.size() } else { 0 });
+    let progress = Progress::new(sizes.sum());
+    let stop = stop_on_signal()?;
+    let feed = Mutex::new(Feed::new(&paths, &store, &progress, settings.witnesses != Witnesses::Dropped));
+    let shared = Shared {
+        settings: &settings,
+        feed: &feed,
+        store: &store,
+        progress: &progress,
+        stop: &stop,
+        counts: Mutex::default(),
+    };
+
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;
+    let (sender, receiver) = bounded(QUEUED_RESULTS);
+    let (supervised, written) = std::thread::scope(|scope| {
+        let supervisors = scope.spawn(|| {
+            let sender = sender;
+            pool.broadcast(|_| shared.stopping_on_error(shared.supervise(&sender)))
+        });
+        let written = shared.stopping_on_error(writer::write_results(receiver, &store, &progress));
+        (supervisors.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), written)
+    });
+
+    let was_interrupted = stop.load(Ordering::Relaxed);
+    let counts = std::mem::take(&mut *lock(&shared.counts));
+    let (feed, mut store) = (lock(&feed), lock(&store));
+    // After an error too, so that all that was done is exported.
+    let exported = store.close(!was_interrupted);
+    let new_rows = written?;
+    supervised.into_iter().collect::<Result<()>>()?;
+    Ok(Report {
+        folder: store.folder.clone(),
+        exported: exported?,
+        counts,
+        files: feed.files,
+        skipped_files: feed.skipped,
+        new_rows,
+        replaced_rows: store.replaced,
+        was_interrupted,
+    })
+}
+
+/// A flag that the first stop signal sets. A second one ends the process at once.
+pub fn stop_on_signal() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::default();
+    for signal in STOP_SIGNALS {
+        signal_hook::flag::register_conditional_shutdown(
+            signal,
+            Exit::Interrupted as i32,
+            Arc::clone(&stop),
+        )?;
+        signal_hook::flag::register(signal, Arc::clone(&stop))?;
+    }
+    Ok(stop)
+}
+
+/// What the threads of a run have in common.
+struct Shared<'a, 'f> {
+    settings: &'a Settings,
+    feed: &'a Mutex<Feed<'f>>,
+    store: &'a SharedStore,
+    progress: &'a Progress,
+    stop: &'a AtomicBool,
+    counts: Mutex<Counts>,
+}
+
+impl Shared<'_, '_> {
+    fn stopping_on_error<T>(&self, result: Result<T>) -> Result<T> {
+        result.inspect_err(|_| self.stop.store(true, Ordering::Relaxed))
+    }
+
+    fn supervise(&self, results: &Sender<NewResult>) -> Result<()> {
+        let mut supervisor = Supervisor::new(self.settings, self.stop);
+        let mut batch_size = 1;
+        while !self.stop.load(Ordering::Relaxed) {
+            let Batch { mut jobs, origins } = lock(self.feed).next_batch(batch_size)?;
+            if jobs.is_empty() {
+                break;
+            }
+            let started = Instant::now();
+            let mut faults = Vec::new();
+            supervisor.run(&mut jobs, |job, event| match event {
+                Event::Unreadable(fault) => faults.push((&origins[job], fault)),
+                Event::Read { cases, reused } => {
+                    let mut counts = lock(&self.counts);
+                    counts.records += 1;
+                    counts.records_without_cases += u64::from(cases == 0);
+                    counts.reused_rows += reused as u64;
+                }
+                // If the writer is gone, it has set the stop flag and has the error.
+                Event::Row(result) => drop(results.send(NewResult { place: origins[job].place, result })),
+            })?;
+            for (origin, fault) in faults {
+                self.progress.report_fault(&origin.source_name, &fault);
+                lock(self.store).add_error(origin.place.source, &fault)?;
+            }
+            self.progress.advance(origins.iter().map(|origin| origin.bytes).sum());
+            let fitting = jobs.len() as f64 * BATCH_TIME.div_duration_f64(started.elapsed());
+            batch_size = (fitting as usize).clamp(1, 2 * batch_size.min(1 << 16));
+        }
+        Ok(())
+    }
+}
+
+/// A panic in another thread ends the run anyway, so poison needs no handling of its own.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

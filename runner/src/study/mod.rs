@@ -1,0 +1,132 @@
+//! What the engine needs of a study. Limits, resume, progress and export are written once, against this.
+
+pub mod saturation;
+
+use std::io::Write;
+use std::time::Duration;
+
+use highwater_corpora::{InputError, Record};
+use highwater_reports::{Row, Status};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+
+pub const STUDIES: [&dyn Study; 1] = [&saturation::Saturation];
+
+/// A row as the engine keeps it: its study's own parts are JSON that only the study reads.
+pub type StoredRow = Row<String, Option<String>>;
+
+pub trait Study: Sync {
+    /// Its word in `--study`, and the stem of its CSV file.
+    fn name(&self) -> &'static str;
+
+    fn witness_file(&self) -> &'static str;
+
+    fn solvers(&self) -> Vec<SolverInfo>;
+
+    /// The instances of this study in a record.
+    fn read(&self, record: &Record, settings: &Settings) -> Result<Vec<Box<dyn Instance>>, InputError>;
+
+    /// Starts the study's CSV file.
+    fn table<'a>(&self, out: &'a mut dyn Write) -> Result<Box<dyn Table + 'a>>;
+}
+
+/// A parsed input. It has one row for each of its cases and each solver.
+pub trait Instance {
+    fn cases(&self) -> Vec<Case>;
+
+    /// Runs a solver under the stopwatch, and then checks its answer. Both are given by position.
+    fn solve(
+        &self,
+        case: usize,
+        solver: usize,
+        settings: &Settings,
+        stopwatch: &mut dyn Stopwatch,
+    ) -> Verdict;
+}
+
+/// Times a solver. The time limit holds between the two calls.
+pub trait Stopwatch {
+    fn start(&mut self);
+    fn stop(&mut self);
+}
+
+/// Turns stored rows into a CSV file and a summary.
+pub trait Table {
+    /// Takes the rows of all solvers on one case.
+    fn add(&mut self, rows: &mut dyn Iterator<Item = StoredRow>) -> Result<()>;
+
+    fn finish(self: Box<Self>) -> Result<Digest>;
+}
+
+pub struct Digest {
+    pub summary: String,
+    /// The rows that are `crashed` or `wrong`.
+    pub failures: u64,
+}
+
+pub struct SolverInfo {
+    pub name: &'static str,
+    pub is_default: bool,
+    /// Rows that another version made are done again.
+    pub version: String,
+}
+
+/// One variant of an instance, such as a graph for one register type.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Case {
+    /// The instance's name in its file.
+    pub name: Option<String>,
+    /// Tells the cases of a record apart, and sorts them.
+    pub variant: String,
+    /// The study's columns that no solver changes, as JSON.
+    pub subject: String,
+}
+
+/// A solver's checked result.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Verdict {
+    pub status: Status,
+    /// The study's other columns, as JSON.
+    pub findings: Option<String>,
+    pub has_answer: bool,
+    /// A JSON object, if there is an answer and [`Settings::witnesses`] asks for it.
+    pub witness: Option<String>,
+    pub message: Option<String>,
+}
+
+impl Verdict {
+    pub fn without_answer(status: Status, message: String) -> Self {
+        Self { status, findings: None, has_answer: false, witness: None, message: Some(message) }
+    }
+}
+
+/// What to do with each record.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Settings {
+    pub studies: Vec<Selection>,
+    pub time_limit: Duration,
+    pub unroll: u32,
+    pub witnesses: Witnesses,
+}
+
+/// A study and some of its solvers, by position.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Selection {
+    pub study: usize,
+    pub solvers: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
+pub enum Witnesses {
+    /// Checked and dropped.
+    Dropped,
+    Kept,
+    /// Kept, with all that the single-file commands explain.
+    Detailed,
+}
+
+/// Rows are numbers, flags and text, which always have a JSON form.
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("plain data")
+}

@@ -1,0 +1,193 @@
+//! The register-saturation study: graphs in, checked rows out.
+
+pub mod witness;
+
+use std::io::Write;
+
+use highwater_corpora::native::{NamedDag, read_graph};
+use highwater_corpora::{InputError, Record};
+use highwater_reports::saturation::{COLUMNS, Findings, Row, Subject, Summary, mark_contradictions};
+use highwater_reports::{CsvWriter, Status};
+use highwater_saturation as solvers;
+use highwater_saturation::{Deadline, Halt, ILP_BACKEND, IlpError, Outcome, check_witness};
+
+use super::{
+    Case, Digest, Instance, Settings, SolverInfo, Stopwatch, StoredRow, Study, Table, Verdict, Witnesses,
+    to_json,
+};
+use crate::error::Result;
+use witness::WitnessText;
+
+pub struct Saturation;
+
+struct Solver {
+    name: &'static str,
+    is_default: bool,
+    method: Method,
+}
+
+enum Method {
+    Own(fn(solvers::Instance<'_>, Deadline) -> Outcome),
+    Ilp(fn(solvers::Instance<'_>, Deadline) -> Result<Outcome, IlpError>),
+}
+
+const SOLVERS: [Solver; 6] = [
+    Solver { name: "greedy-k", is_default: true, method: Method::Own(solvers::greedy_k) },
+    Solver { name: "greedy-k-fast", is_default: true, method: Method::Own(solvers::greedy_k_fast) },
+    Solver { name: "exact", is_default: true, method: Method::Own(solvers::exact) },
+    Solver { name: "ilp", is_default: true, method: Method::Ilp(solvers::ilp) },
+    Solver { name: "enumerate", is_default: false, method: Method::Own(solvers::enumerate) },
+    Solver { name: "ilp-intervals", is_default: false, method: Method::Ilp(solvers::ilp_intervals) },
+];
+
+impl Study for Saturation {
+    fn name(&self) -> &'static str {
+        "saturation"
+    }
+
+    fn witness_file(&self) -> &'static str {
+        "witnesses.jsonl"
+    }
+
+    fn solvers(&self) -> Vec<SolverInfo> {
+        let describe = |&Solver { name, is_default, ref method }: &Solver| {
+            let version = match method {
+                Method::Own(_) => env!("CARGO_PKG_VERSION").to_owned(),
+                Method::Ilp(_) => format!("{} {ILP_BACKEND}", env!("CARGO_PKG_VERSION")),
+            };
+            SolverInfo { name, is_default, version }
+        };
+        SOLVERS.iter().map(describe).collect()
+    }
+
+    fn read(&self, record: &Record, settings: &Settings) -> Result<Vec<Box<dyn Instance>>, InputError> {
+        Ok(vec![Box::new(read_graph(record, settings.unroll)?)])
+    }
+
+    fn table<'a>(&self, out: &'a mut dyn Write) -> Result<Box<dyn Table + 'a>> {
+        let csv = CsvWriter::new(out, COLUMNS.map(|(name, _)| name))?;
+        Ok(Box::new(SaturationTable { csv, summary: Summary::default() }))
+    }
+}
+
+impl Instance for NamedDag {
+    fn cases(&self) -> Vec<Case> {
+        let case = |instance: solvers::Instance<'_>| {
+            let subject = Subject {
+                register_type: instance.register_type().to_owned(),
+                unroll: self.dag.copies(),
+                nodes: self.dag.node_count() as u64,
+                edges: self.dag.edge_count() as u64,
+                values: instance.value_count() as u64,
+            };
+            let variant = format!("{} x{:07}", subject.register_type, subject.unroll);
+            Case { name: self.name.clone(), variant, subject: to_json(&subject) }
+        };
+        self.dag.instances().map(case).collect()
+    }
+
+    fn solve(
+        &self,
+        case: usize,
+        solver: usize,
+        settings: &Settings,
+        stopwatch: &mut dyn Stopwatch,
+    ) -> Verdict {
+        let instance = self.dag.instances().nth(case).expect("the case is one of `cases`");
+        stopwatch.start();
+        let deadline = Deadline::after(settings.time_limit);
+        let outcome = match SOLVERS[solver].method {
+            Method::Own(solve) => Ok(solve(instance, deadline)),
+            Method::Ilp(solve) => solve(instance, deadline),
+        };
+        stopwatch.stop();
+        let outcome = match outcome {
+            Ok(outcome) => outcome,
+            Err(error) => return Verdict::without_answer(Status::Crashed, error.to_string()),
+        };
+        let witness =
+            outcome.answer.as_ref().filter(|_| settings.witnesses != Witnesses::Dropped).map(|answer| {
+                to_json(&WitnessText::new(
+                    &self.dag,
+                    instance,
+                    answer,
+                    SOLVERS[solver].name,
+                    settings.witnesses,
+                ))
+            });
+        Verdict { witness, ..judge(instance, &outcome) }
+    }
+}
+
+/// Checks an outcome's witness, and gives its row the status that follows.
+fn judge(instance: solvers::Instance<'_>, outcome: &Outcome) -> Verdict {
+    let check = outcome
+        .answer
+        .as_ref()
+        .map(|answer| check_witness(instance, &answer.saturating_values, &answer.witness));
+    let (status, message) = match (&check, outcome.status) {
+        (Some(Err(fault)), _) => (Status::Wrong, Some(fault.to_string())),
+        (_, solvers::Status::Optimal) => (Status::Optimal, None),
+        (_, solvers::Status::Heuristic) => (Status::Heuristic, None),
+        (_, solvers::Status::Halted(Halt::Time)) => (Status::Timeout, None),
+        (_, solvers::Status::Halted(halt @ Halt::Memory)) => (Status::Memout, Some(halt.to_string())),
+    };
+    let findings = Findings {
+        saturation: outcome.saturation().map(|count| count as u64),
+        upper_bound: outcome.upper_bound.map(|count| count as u64),
+        verified: check.as_ref().map(Result::is_ok),
+    };
+    Verdict {
+        status,
+        findings: Some(to_json(&findings)),
+        has_answer: check.is_some(),
+        witness: None,
+        message,
+    }
+}
+
+/// Reads the study's own parts of a row back.
+pub fn parse_columns(subject: &str, findings: Option<&str>) -> Result<(Subject, Findings)> {
+    Ok((serde_json::from_str(subject)?, findings.map(serde_json::from_str).transpose()?.unwrap_or_default()))
+}
+
+struct SaturationTable<'a> {
+    csv: CsvWriter<&'a mut dyn Write>,
+    summary: Summary,
+}
+
+impl Table for SaturationTable<'_> {
+    fn add(&mut self, rows: &mut dyn Iterator<Item = StoredRow>) -> Result<()> {
+        let parse =
+            |row: StoredRow| row.try_map(|subject, findings| parse_columns(&subject, findings.as_deref()));
+        let mut rows: Vec<Row> = rows.map(parse).collect::<Result<_>>()?;
+        mark_contradictions(&mut rows);
+        self.summary.add(&rows);
+        Ok(rows.iter().try_for_each(|row| self.csv.write(COLUMNS.iter().map(|(_, cell)| cell(row))))?)
+    }
+
+    fn finish(self: Box<Self>) -> Result<Digest> {
+        self.csv.finish()?;
+        Ok(Digest { summary: self.summary.to_string(), failures: self.summary.failures() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_false_answer_is_marked_wrong() {
+        let text = br#"{"nodes": [{"id": "a", "writes": ["GR"]}, {"id": "b", "writes": ["GR"]}],
+                        "edges": [{"from": "a", "to": "b"}]}"#;
+        let graph = read_graph(&Record { number: 1, line: 1, text: text.to_vec() }, 1).unwrap();
+        let instance = graph.dag.instance("GR").unwrap();
+        let mut outcome = solvers::exact(instance, Deadline::NEVER);
+        assert_eq!(judge(instance, &outcome).status, Status::Optimal);
+
+        outcome.answer.as_mut().unwrap().saturating_values = vec![0, 1];
+        let verdict = judge(instance, &outcome);
+        assert_eq!(verdict.status, Status::Wrong);
+        assert!(verdict.findings.unwrap().contains(r#""verified":false"#));
+    }
+}

@@ -1,0 +1,69 @@
+//! An answer in the graph's own names: a line of `witnesses.jsonl`, less its source and instance.
+
+use std::collections::BTreeMap;
+
+use highwater_saturation::{Answer, Dag, Instance, KillersKind, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::study::Witnesses;
+
+#[derive(Deserialize, Serialize)]
+pub struct WitnessText {
+    pub register_type: String,
+    pub unroll: u32,
+    pub solver: String,
+    pub saturation: usize,
+    pub time: i64,
+    pub schedule: BTreeMap<String, i64>,
+    pub saturating_values: Vec<ValueText>,
+    /// Only in a detailed witness.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub killers: Option<KillersText>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct ValueText {
+    pub node: String,
+    /// Its place in the node's `writes`.
+    pub value: u32,
+    /// `None` if it stays alive to the end.
+    pub killer: Option<String>,
+}
+
+/// The killer of every value.
+#[derive(Deserialize, Serialize)]
+#[serde(tag = "kind", content = "values", rename_all = "kebab-case")]
+pub enum KillersText {
+    KillingFunction(Vec<ValueText>),
+    LastReaders(Vec<ValueText>),
+}
+
+impl WitnessText {
+    pub fn new(dag: &Dag, instance: Instance<'_>, answer: &Answer, solver: &str, detail: Witnesses) -> Self {
+        let describe = |value: Value| ValueText {
+            node: dag.id(instance.writer(value)).to_string(),
+            value: instance.position(value),
+            killer: answer.killers[value as usize].map(|killer| dag.id(killer).to_string()),
+        };
+        let killers = (detail == Witnesses::Detailed).then(|| {
+            let values = (0..instance.value_count() as Value).map(describe).collect();
+            match answer.killers_kind {
+                KillersKind::KillingFunction => KillersText::KillingFunction(values),
+                KillersKind::LastReaders => KillersText::LastReaders(values),
+            }
+        });
+        Self {
+            register_type: instance.register_type().to_owned(),
+            unroll: dag.copies(),
+            solver: solver.to_owned(),
+            saturation: answer.saturation(),
+            time: answer.witness.time,
+            schedule: (0..)
+                .zip(&answer.witness.schedule)
+                .map(|(node, &time)| (dag.id(node).to_string(), time))
+                .collect(),
+            saturating_values: answer.saturating_values.iter().copied().map(describe).collect(),
+            killers,
+        }
+    }
+}
