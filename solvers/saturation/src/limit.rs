@@ -36,6 +36,11 @@ impl Deadline {
         if self.has_passed() { Err(Halt::Time) } else { Ok(()) }
     }
 
+    /// [`Deadline::check`] between passes over `items`, unless a pass is too short to matter.
+    pub(crate) fn check_pass(self, items: usize) -> Result<(), Halt> {
+        if items > 2000 { self.check() } else { Ok(()) }
+    }
+
     /// [`Deadline::check`] on every 256th step of a loop whose steps cost less than the clock.
     #[inline]
     pub(crate) fn check_at(self, step: usize) -> Result<(), Halt> {

@@ -3,7 +3,7 @@
 use std::ops::{Index, Range};
 
 /// Lists numbered from 0. Items are pushed onto an open list, which [`Lists::close`] ends.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Hash, PartialEq, Eq)]
 pub(crate) struct Lists<T = u32> {
     starts: Vec<u32>,
     items: Vec<T>,

@@ -24,7 +24,6 @@ pub(super) fn branching_node(reach: &Reach, likelihood: &[f32], loads: &[i32]) -
         let own = 1.0 + loads[node as usize] as f32 * 0.5;
         (own + settled(&reach.ancestors, node, &forward))
             * (own + settled(&reach.descendants, opposite(node), &mirrored))
-            * doubt(likelihood[node as usize]).powf(1.0)
     };
     undecided
         .iter()

@@ -14,11 +14,9 @@ pub(super) struct Charges {
 
 impl Charges {
     pub fn new(problem: &Problem) -> Self {
-        let weights = problem.weights.iter().map(|&weight| weight.into()).collect();
-        Self {
-            closure: Closure::new(problem.preds.clone(), weights),
-            payers: vec![None; problem.costs.len()],
-        }
+        let mut closure = Closure::new(problem.preds.clone());
+        (0..).zip(&problem.weights).for_each(|(node, &weight)| closure.add_weight(node, weight.into()));
+        Self { closure, payers: vec![None; problem.costs.len()] }
     }
 
     /// The best solution when each product's least `likely` member pays for it.
@@ -28,13 +26,42 @@ impl Charges {
         likely: impl Fn(u32) -> f32,
         deadline: Deadline,
     ) -> Result<Solution, Halt> {
-        for ((members, cost), payer) in problem.products.iter().zip(&problem.costs).zip(&mut self.payers) {
+        for ((members, &cost), payer) in problem.products.iter().zip(&problem.costs).zip(&mut self.payers) {
             let next = members.iter().rev().copied().min_by(|&a, &b| likely(a).total_cmp(&likely(b)));
-            payer.iter().for_each(|&old| self.closure.add_weight(old, cost.amount.into()));
-            next.iter().for_each(|&new| self.closure.add_weight(new, (-cost.amount).into()));
+            payer.iter().for_each(|&old| self.closure.add_weight(old, cost.into()));
+            next.iter().for_each(|&new| self.closure.add_weight(new, (-cost).into()));
             *payer = next;
         }
-        self.closure.solve(deadline)?;
-        Ok(problem.solution(self.closure.chosen(problem.len())))
+        Ok(problem.solution(self.closure.heaviest(deadline)?))
     }
+
+    /// Like [`Charges::solve`], and then charges each product to a member that the solution leaves
+    /// out, which can only help. It stops at `enough`, or when a few tries bring nothing.
+    pub fn climb(
+        &mut self,
+        problem: &Problem,
+        likely: impl Fn(u32) -> f32,
+        enough: i64,
+        deadline: Deadline,
+    ) -> Result<Solution, Halt> {
+        let mut solution = self.solve(problem, likely, deadline)?;
+        let (mut step, mut idle) = (0, 0);
+        while solution.score < enough && idle < 2.0 as u32 {
+            step += 1;
+            let next = self.solve(
+                problem,
+                |node| f32::from(solution.chosen[node as usize]) + scatter(node, step) / 2.0,
+                deadline,
+            )?;
+            idle = if next.score > solution.score { 0 } else { idle + 1 };
+            solution = next;
+        }
+        Ok(solution)
+    }
+}
+
+/// A fixed number in [0, 1] that looks unrelated to its neighbours.
+pub(super) fn scatter(node: u32, seed: u32) -> f32 {
+    let mixed = (node ^ seed << 20).wrapping_mul(0x9e37_79b9);
+    (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) as f32 / u32::MAX as f32
 }

@@ -27,8 +27,8 @@ pub(super) struct Closure {
 }
 
 impl Closure {
-    /// `forced` lists, for each node, the nodes that a set must hold if it holds that node.
-    pub fn new(forced: Lists, weights: Vec<i64>) -> Self {
+    /// `forced` lists, for each node, the nodes that a set must hold if it holds that node. Weights start at 0.
+    pub fn new(forced: Lists) -> Self {
         let arcs = forced.pairs().zip(0..).map(|((node, target), arc)| (target, (node, arc)));
         Self {
             down: Lists::grouped(forced.len(), arcs),
@@ -36,7 +36,7 @@ impl Closure {
             labels: vec![0; forced.len()],
             queue: Vec::with_capacity(forced.len()),
             next_queue: Vec::with_capacity(forced.len()),
-            excess: weights,
+            excess: vec![0; forced.len()],
             up: forced,
         }
     }
@@ -46,31 +46,43 @@ impl Closure {
         self.excess[node as usize] += weight;
     }
 
-    /// Whether the set that [`Closure::solve`] last found holds a node.
-    #[inline]
-    pub fn holds(&self, node: u32) -> bool {
-        self.labels[node as usize] == STRANDED
+    /// Takes away all weight and all flow.
+    pub fn clear(&mut self) {
+        self.excess.fill(0);
+        self.flow.fill(0);
     }
 
-    /// That set, among the first `nodes` nodes.
-    pub fn chosen(&self, nodes: usize) -> Vec<bool> {
-        self.labels[..nodes].iter().map(|&label| label == STRANDED).collect()
+    /// Sets the flow of a cleared graph, by arc. Any amounts that are not negative will do.
+    pub fn start_from(&mut self, flow: impl Iterator<Item = (usize, i64)>) {
+        flow.for_each(|(arc, amount)| self.flow[arc] = amount);
+        for ((node, target), &amount) in self.up.pairs().zip(&self.flow) {
+            self.excess[node as usize] -= amount;
+            self.excess[target as usize] += amount;
+        }
     }
 
-    /// Finds the largest of the heaviest closed sets, and returns its weight.
-    pub fn solve(&mut self, deadline: Deadline) -> Result<i64, Halt> {
+    /// The largest of the heaviest closed sets.
+    pub fn heaviest(&mut self, deadline: Deadline) -> Result<Vec<bool>, Halt> {
+        self.bound(0, deadline)?;
+        Ok(self.labels.iter().map(|&label| label == STRANDED).collect())
+    }
+
+    /// The weight of the heaviest closed set; or any bound on it that is below `enough`.
+    pub fn bound(&mut self, enough: i64, deadline: Deadline) -> Result<i64, Halt> {
         loop {
+            let bound = self.excess.iter().map(|&excess| excess.max(0)).sum();
+            if bound < enough {
+                return Ok(bound);
+            }
             self.measure_distances();
             self.next_queue.clear();
             self.next_queue.extend(self.queue.iter().rev().filter(|&&node| self.excess[node as usize] > 0));
             if self.next_queue.is_empty() {
-                return Ok(self.excess.iter().map(|&excess| excess.max(0)).sum());
+                return Ok(bound);
             }
-            if self.labels.len() > 1000 {
-                deadline.check()?;
-            }
+            deadline.check_pass(self.labels.len())?;
             // Stranded excess would climb one label at a time, so labels are soon measured afresh.
-            let mut relabels = self.queue.len() as i64 / 4 + 4;
+            let mut relabels = (self.queue.len() as f32 * 0.25) as i64 + 4;
             while relabels > 0 && !self.next_queue.is_empty() {
                 std::mem::swap(&mut self.queue, &mut self.next_queue);
                 self.next_queue.clear();

@@ -5,7 +5,7 @@
 //! follow the writer, so it counts `x(writer) - product of x(reader)`.
 
 use super::events::Events;
-use super::problem::{Cost, Problem};
+use super::problem::Problem;
 use crate::lists::Lists;
 use crate::{Answer, Deadline, Halt, Instance, Node};
 
@@ -36,7 +36,7 @@ impl<'a> Model<'a> {
                 _ => products.push_list(readers.iter().map(|&reader| model.read(reader))),
             }
         }
-        let costs = vec![Cost::new(1); products.len()];
+        let costs = vec![1; products.len()];
         Ok((model, Problem { weights, preds, products, costs }))
     }
 

@@ -4,37 +4,15 @@ use crate::lists::Lists;
 
 /// Choose a set of nodes that holds the predecessors of its members, to maximise the weight of the
 /// set less the cost of each product whose members are all in it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash, PartialEq, Eq)]
 pub(crate) struct Problem {
     pub weights: Vec<i32>,
     /// Every predecessor has a lower number.
     pub preds: Lists,
     /// Each has two or more members, rising.
     pub products: Lists,
-    pub costs: Vec<Cost>,
-}
-
-/// What a product costs.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Cost {
-    /// Above zero.
-    pub amount: i32,
-    /// The part of it that the bound last used as this product's multiplier. It rides along here
-    /// so that a subproblem starts where its parent stopped.
-    pub multiplier: f32,
-}
-
-impl Cost {
-    pub fn new(amount: i32) -> Self {
-        Self { amount, multiplier: amount as f32 / 2.0 }
-    }
-}
-
-impl std::ops::AddAssign for Cost {
-    fn add_assign(&mut self, other: Self) {
-        self.amount += other.amount;
-        self.multiplier += other.multiplier;
-    }
+    /// One for each product, above zero.
+    pub costs: Vec<i32>,
 }
 
 /// A closed set, and what it scores.
@@ -68,8 +46,8 @@ impl Problem {
 
     pub fn score(&self, chosen: &[bool]) -> i64 {
         let weights = self.weights.iter().zip(chosen).map(|(&weight, &chosen)| weight * i32::from(chosen));
-        let costs = self.products.iter().zip(&self.costs).map(|(members, cost)| {
-            cost.amount * i32::from(members.iter().fold(true, |all, &member| all & chosen[member as usize]))
+        let costs = self.products.iter().zip(&self.costs).map(|(members, &cost)| {
+            cost * i32::from(members.iter().fold(true, |all, &member| all & chosen[member as usize]))
         });
         i64::from(weights.sum::<i32>()) - i64::from(costs.sum::<i32>())
     }
@@ -81,8 +59,8 @@ impl Problem {
     /// For each node, the cost of the products that it is in.
     pub fn loads(&self) -> Vec<i32> {
         let mut loads = vec![0; self.len()];
-        for (members, cost) in self.products.iter().zip(&self.costs) {
-            members.iter().for_each(|&member| loads[member as usize] += cost.amount);
+        for (members, &cost) in self.products.iter().zip(&self.costs) {
+            members.iter().for_each(|&member| loads[member as usize] += cost);
         }
         loads
     }

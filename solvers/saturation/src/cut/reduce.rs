@@ -59,6 +59,13 @@ pub(super) fn reduce(problem: &Problem) -> (Problem, Lift) {
     (lift.sweep_to_rest(problem, slack, Direction::Forward), lift)
 }
 
+/// Like [`reduce`], but with one quick sweep each way.
+pub(super) fn reduce_briefly(problem: &Problem) -> (Problem, Lift) {
+    let mut lift = Lift::default();
+    let mirrored = lift.sweep(problem, &slack(problem, Direction::Forward), Direction::Forward, NARROW_BAND);
+    (lift.sweep(&mirrored, &slack(&mirrored, Direction::Backward), Direction::Backward, NARROW_BAND), lift)
+}
+
 /// Like [`reduce`], over the closed sets that hold `node` (if `chosen`) or that do not.
 pub(super) fn reduce_with(problem: &Problem, node: u32, chosen: bool) -> (Problem, Lift) {
     let mut lift = Lift::default();
@@ -118,7 +125,7 @@ impl Lift {
         problem.mirrored()
     }
 
-    /// Sweeps to and fro. It stops when a sweep removes less than a hundredth, which keeps the
+    /// Sweeps to and fro. It stops when a sweep removes less than a twentieth, which keeps the
     /// total linear where each sweep would free only the next iteration of a long loop.
     fn sweep_to_rest(
         &mut self,
@@ -134,7 +141,7 @@ impl Lift {
                 if direction == Direction::Forward { Direction::Backward } else { Direction::Forward };
             let before = size(&kernel);
             kernel = self.sweep(&kernel, &slack(&kernel, direction), direction, band);
-            if before - size(&kernel) <= before / 100
+            if before - size(&kernel) <= before / 20
                 && (band == WIDE_BAND || kernel.len() <= 64 * NARROW_BAND)
             {
                 return if direction == Direction::Forward { self.mirror(&kernel) } else { kernel };
@@ -314,8 +321,8 @@ impl Sweep {
             self.keep_last_members(&mut members, direction);
             members.iter_mut().for_each(|member| *member = nodes[*member as usize]);
             match members[..] {
-                [] => fixed_cost += cost.amount,
-                [only] => kernel.weights[only as usize] -= cost.amount,
+                [] => fixed_cost += cost,
+                [only] => kernel.weights[only as usize] -= cost,
                 _ => {
                     let products = &mut kernel.products;
                     if known.is_empty() {

@@ -6,12 +6,15 @@
 
 use super::branch::branching_node;
 use super::charge::Charges;
+use super::conflicts::ConflictSearch;
 use super::lattice::Reach;
+use super::memo::{Memo, Work};
 use super::problem::{Problem, Solution};
 use super::progress::Progress;
 use super::reduce::{Lift, reduce, reduce_with};
-use super::relax::Relaxation;
+use super::relax::{Effort, relax};
 use super::split::{Part, split};
+use super::waist::find_waist;
 use crate::limit::TABLE_BYTES;
 use crate::{Deadline, Halt};
 
@@ -27,96 +30,165 @@ pub(crate) struct Search<'a> {
     on_branch: &'a mut dyn FnMut(),
     /// The memory that the levels above hold.
     held: usize,
+    memo: Memo<State>,
     pub halt: Option<Halt>,
 }
 
-/// A part of a kernel, and the branching that is left to do on it.
-struct Open {
-    part: Part,
+/// What is known of a part, and what to do about it next.
+#[derive(Clone)]
+struct State {
     progress: Progress,
-    /// A node, and whether to try it chosen first.
-    branch: Option<(u32, bool)>,
+    next: Next,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    Bound,
+    Branch { node: u32, first: bool },
+    SearchByConflicts,
 }
 
 impl<'a> Search<'a> {
     pub fn new(deadline: Deadline, on_branch: &'a mut dyn FnMut()) -> Self {
-        Self { deadline, on_branch, held: 0, halt: None }
+        Self { deadline, on_branch, held: 0, memo: Memo::new(), halt: None }
     }
 
     pub fn maximise(&mut self, problem: &Problem) -> Progress {
-        self.solve_reduced(reduce(problem), -1)
+        self.solve_reduced(reduce(problem), -1, i32::MAX.into())
     }
 
-    fn solve_reduced(&mut self, (kernel, lift): (Problem, Lift), floor: i64) -> Progress {
-        let Progress { best, bound } = self.solve_kernel(kernel, floor - lift.gain);
+    fn solve_reduced(&mut self, (kernel, lift): (Problem, Lift), floor: i64, ceiling: i64) -> Progress {
+        let Progress { best, bound } = self.solve_kernel(kernel, floor - lift.gain, ceiling - lift.gain);
         let best = Solution { chosen: lift.apply(best.chosen), score: best.score + lift.gain };
         Progress { best, bound: bound + lift.gain }
     }
 
-    fn solve_kernel(&mut self, kernel: Problem, floor: i64) -> Progress {
+    fn solve_kernel(&mut self, kernel: Problem, floor: i64, ceiling: i64) -> Progress {
         let mut whole = Solution { chosen: vec![false; kernel.len()], score: 0 };
         if kernel.len() == 0 {
             return Progress::proved(whole);
         }
-        let open = |part: Part| Open { progress: Progress::trivial(&part.problem), part, branch: None };
-        let mut parts: Vec<_> = split(kernel).into_iter().map(open).collect();
-        parts.sort_by_key(|open| open.part.nodes.len());
+        let start = |Part { problem, nodes }: Part| {
+            (
+                Work { state: State { progress: Progress::trivial(&problem), next: Next::Bound }, problem },
+                nodes,
+            )
+        };
+        let mut parts: Vec<_> = split(kernel).into_iter().map(start).collect();
+        parts.sort_by_key(|(_, nodes)| nodes.len());
 
         // All parts are bounded before any is searched, so that a time-out leaves none untouched.
-        let mut bound: i64 = parts.iter().map(|open| open.progress.bound).sum();
-        for stage in [Self::bound, Self::branch] {
-            for open in &mut parts {
-                let others = bound - open.progress.bound;
-                if !open.progress.is_settled(floor - others) && self.halt.is_none() {
-                    self.halt = stage(self, open, floor - others).err();
+        let mut bound: i64 = parts.iter().map(|(work, _)| work.state.progress.bound).sum();
+        let is_alone = parts.len() == 1 && self.held == 0;
+        for may_branch in [false, true] {
+            for (work, _) in &mut parts {
+                let (other_bounds, other_scores) =
+                    (bound - work.state.progress.bound, whole.score - work.state.progress.best.score);
+                let floor = floor - other_bounds;
+                if !work.state.progress.is_settled(floor) && self.halt.is_none() {
+                    self.memo.recall(work);
+                    work.state.progress.bound = work.state.progress.bound.min(ceiling - other_scores);
+                    if !work.state.progress.is_settled(floor)
+                        && (may_branch || work.state.next == Next::Bound)
+                    {
+                        self.halt = self.advance(work, floor).err();
+                        if !is_alone {
+                            self.memo.store(work);
+                        }
+                    }
                 }
-                bound = others + open.progress.bound;
+                (bound, whole.score) =
+                    (other_bounds + work.state.progress.bound, other_scores + work.state.progress.best.score);
             }
         }
-        for Open { part, progress, .. } in parts {
-            whole.score += progress.best.score;
-            for (node, chosen) in part.nodes.into_iter().zip(progress.best.chosen) {
-                whole.chosen[node as usize] = chosen;
-            }
+        for (work, nodes) in parts {
+            let best = work.state.progress.best;
+            nodes
+                .into_iter()
+                .zip(best.chosen)
+                .for_each(|(node, chosen)| whole.chosen[node as usize] = chosen);
         }
         Progress { best: whole, bound }
     }
 
-    fn bound(&mut self, open: &mut Open, floor: i64) -> Result<(), Halt> {
-        let Open { part: Part { problem, .. }, progress, branch } = open;
-        if problem.costs.is_empty() {
-            *progress = Progress::proved(Charges::new(problem).solve(problem, |_| 0.0, self.deadline)?);
-            return Ok(());
-        }
-        let reach = Reach::new(problem);
-        let mut relaxation = Relaxation::new(problem, &reach, self.deadline)?;
-        let iterations = if self.held == 0 { 200.0 } else { 40.0 } as usize;
-        relaxation.tighten(problem, progress, floor, iterations, self.deadline)?;
-        if !progress.is_settled(floor) {
-            let node = branching_node(&reach, &relaxation.likelihood, &problem.loads());
-            *branch = Some((node, relaxation.likelihood[node as usize] >= 0.5));
+    fn advance(&mut self, Work { problem, state }: &mut Work<State>, floor: i64) -> Result<(), Halt> {
+        let progress = &mut state.progress;
+        match state.next {
+            Next::Bound => state.next = self.bound(problem, progress, floor)?,
+            Next::Branch { node, first } => self.branch(problem, progress, floor, node, first)?,
+            Next::SearchByConflicts => {
+                if let Some(mut search) = ConflictSearch::new(problem) {
+                    search.settle(progress, floor, &mut || self.keep_going())?;
+                }
+            }
         }
         Ok(())
     }
 
-    fn branch(&mut self, open: &mut Open, floor: i64) -> Result<(), Halt> {
-        let Open { part: Part { problem, .. }, progress, branch: Some((node, first)) } = open else {
-            return Ok(());
-        };
+    fn keep_going(&mut self) -> Result<(), Halt> {
         (self.on_branch)();
-        self.deadline.check()?;
+        self.deadline.check()
+    }
+
+    /// Returns what to do if the part is not settled.
+    fn bound(&mut self, problem: &Problem, progress: &mut Progress, floor: i64) -> Result<Next, Halt> {
+        if problem.costs.is_empty() {
+            *progress = Progress::proved(Charges::new(problem).solve(problem, |_| 0.0, self.deadline)?);
+            return Ok(Next::Bound);
+        }
+        if problem.len() <= 0.0 as usize {
+            return Ok(Next::SearchByConflicts);
+        }
+        let waist = find_waist(problem).map(|node| Next::Branch { node, first: true });
+        let effort = match (waist, self.held) {
+            (Some(_), 0) => Effort { rounds: 1.0 as u32, dives: 0.0 as u32 },
+            (Some(waist), _) => return Ok(waist),
+            (None, 0) => Effort { rounds: 12.0 as u32, dives: 3.0 as u32 },
+            (None, _) => Effort { rounds: 6.0 as u32, dives: 1.0 as u32 },
+        };
+        let reach = Reach::new(problem);
+        let likelihood = relax(problem, &reach, progress, floor, effort, self.deadline)?;
+        if progress.is_settled(floor) {
+            return Ok(Next::Bound);
+        }
+        if problem.costs.len() >= problem.len()
+            && let Some(bound) = ConflictSearch::new(problem).map(|mut search| search.root_bound())
+            && bound <= progress.bound + (progress.bound - progress.best.score) / 2
+        {
+            progress.bound = progress.bound.min(bound);
+            return Ok(Next::SearchByConflicts);
+        }
+        Ok(waist.unwrap_or_else(|| {
+            let node = branching_node(&reach, &likelihood, &problem.loads());
+            Next::Branch { node, first: likelihood[node as usize] >= 0.5 }
+        }))
+    }
+
+    fn branch(
+        &mut self,
+        problem: &Problem,
+        progress: &mut Progress,
+        floor: i64,
+        node: u32,
+        first: bool,
+    ) -> Result<(), Halt> {
+        self.keep_going()?;
         let bytes = (problem.len() * BYTES_PER_NODE).max(BYTES_PER_LEVEL);
         if self.held + bytes > TABLE_BYTES {
             return Err(Halt::Memory);
         }
         self.held += bytes;
         let mut bound = 0;
-        for chosen in [*first, !*first] {
+        for chosen in [first, !first] {
             if progress.is_settled(floor) || self.halt.is_some() {
                 bound = progress.bound;
                 break;
             }
-            let side = self.solve_reduced(reduce_with(problem, *node, chosen), progress.target(floor));
+            let side = self.solve_reduced(
+                reduce_with(problem, node, chosen),
+                progress.target(floor),
+                progress.bound,
+            );
             progress.offer(side.best);
             bound = bound.max(side.bound);
         }

@@ -26,9 +26,9 @@ pub fn ilp(instance: Instance<'_>, deadline: Deadline) -> Result<Outcome, IlpErr
 
     let mut program = Program::default();
     let mut columns: Vec<_> = problem.weights.iter().map(|&weight| program.add_binary(weight)).collect();
-    for (members, cost) in problem.products.iter().zip(&problem.costs) {
+    for (members, &cost) in problem.products.iter().zip(&problem.costs) {
         let join = columns.len();
-        columns.push(program.add_binary(-cost.amount));
+        columns.push(program.add_binary(-cost));
         columns.extend(members[1..].iter().map(|_| program.variables.add(variable().clamp(0, 1))));
         let join_and_meets: Expression = columns[join..].iter().sum();
         let members: Expression = members.iter().map(|&member| columns[member as usize]).sum();
