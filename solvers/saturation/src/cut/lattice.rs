@@ -27,12 +27,7 @@ pub(crate) struct Lattice {
 }
 
 impl Lattice {
-    #[cfg(feature = "ilp")]
-    pub fn new(problem: &Problem, deadline: Deadline) -> Result<Self, Halt> {
-        Self::with_reach(problem, &Reach::new(problem), deadline)
-    }
-
-    pub(super) fn with_reach(problem: &Problem, reach: &Reach, deadline: Deadline) -> Result<Self, Halt> {
+    pub fn new(problem: &Problem, reach: &Reach, deadline: Deadline) -> Result<Self, Halt> {
         let opposite = |node: u32| problem.len() as u32 - 1 - node;
         let mut arcs: Vec<_> = problem.preds.pairs().collect();
         for (product, members) in problem.products.iter().enumerate() {
@@ -66,9 +61,9 @@ impl Lattice {
 }
 
 /// Reachability both ways. Descendants are numbered as in the mirrored problem.
-pub(super) struct Reach {
-    pub ancestors: Ancestry,
-    pub descendants: Ancestry,
+pub(crate) struct Reach {
+    pub(super) ancestors: Ancestry,
+    pub(super) descendants: Ancestry,
 }
 
 impl Reach {

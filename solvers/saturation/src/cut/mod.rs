@@ -21,4 +21,6 @@ pub(crate) mod reduce;
 mod relax;
 pub(crate) mod search;
 mod split;
+#[cfg(test)]
+mod tests;
 mod waist;

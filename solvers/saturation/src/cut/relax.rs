@@ -21,6 +21,13 @@ pub(super) struct Effort {
     pub dives: u32,
 }
 
+impl Effort {
+    pub const ROOT: Self = Self { rounds: 12, dives: 3 };
+    pub const BELOW_ROOT: Self = Self { rounds: 6, dives: 1 };
+    /// Just a bound, for a part that is about to be halved.
+    pub const GLANCE: Self = Self { rounds: 1, dives: 0 };
+}
+
 /// Improves `progress`. Returns how far the relaxation chooses each node, from 0 to 1.
 pub(super) fn relax(
     problem: &Problem,
@@ -30,7 +37,7 @@ pub(super) fn relax(
     mut effort: Effort,
     deadline: Deadline,
 ) -> Result<Vec<f32>, Halt> {
-    let lattice = Lattice::with_reach(problem, reach, deadline)?;
+    let lattice = Lattice::new(problem, reach, deadline)?;
     let mut descent = Descent::new(problem, &lattice);
     let mut dual = Dual::new(lattice);
     let mut charges = None;

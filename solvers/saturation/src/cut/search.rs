@@ -136,15 +136,12 @@ impl<'a> Search<'a> {
             *progress = Progress::proved(Charges::new(problem).solve(problem, |_| 0.0, self.deadline)?);
             return Ok(Next::Bound);
         }
-        if problem.len() <= 0.0 as usize {
-            return Ok(Next::SearchByConflicts);
-        }
         let waist = find_waist(problem).map(|node| Next::Branch { node, first: true });
         let effort = match (waist, self.held) {
-            (Some(_), 0) => Effort { rounds: 1.0 as u32, dives: 0.0 as u32 },
+            (Some(_), 0) => Effort::GLANCE,
             (Some(waist), _) => return Ok(waist),
-            (None, 0) => Effort { rounds: 12.0 as u32, dives: 3.0 as u32 },
-            (None, _) => Effort { rounds: 6.0 as u32, dives: 1.0 as u32 },
+            (None, 0) => Effort::ROOT,
+            (None, _) => Effort::BELOW_ROOT,
         };
         let reach = Reach::new(problem);
         let likelihood = relax(problem, &reach, progress, floor, effort, self.deadline)?;

@@ -4,7 +4,7 @@ use good_lp::{Expression, constraint, variable};
 
 use super::IlpError;
 use super::program::{Program, halted};
-use crate::cut::lattice::Lattice;
+use crate::cut::lattice::{Lattice, Reach};
 use crate::cut::model::Model;
 use crate::cut::reduce::tidy;
 use crate::{Deadline, Instance, Outcome};
@@ -17,7 +17,7 @@ use crate::{Deadline, Instance, Outcome};
 pub fn ilp(instance: Instance<'_>, deadline: Deadline) -> Result<Outcome, IlpError> {
     let stated = Model::new(instance, deadline).and_then(|(model, problem)| {
         let problem = tidy(&problem);
-        Ok((model, Lattice::new(&problem, deadline)?, problem))
+        Ok((model, Lattice::new(&problem, &Reach::new(&problem), deadline)?, problem))
     });
     let (model, lattice, problem) = match stated {
         Ok(stated) => stated,
