@@ -1,1 +1,8 @@
+//! End-to-end tests of the `highwater` binary.
 
+mod bad_input;
+mod containment;
+mod explain;
+mod resume;
+mod run;
+mod support;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 
-use crate::study::{STUDIES, Selection, Settings, Study, Witnesses};
+use crate::study::{STUDIES, Selection, Settings, Study};
 
 #[derive(Args)]
 pub struct SolveOptions {
@@ -20,7 +20,7 @@ pub struct SolveOptions {
 
 impl SolveOptions {
     /// No `studies` means all. A study runs those of its solvers that are named, or else its defaults.
-    pub fn settings(&self, studies: &[String], solvers: &[String], witnesses: Witnesses) -> Settings {
+    pub fn settings(&self, studies: &[String], solvers: &[String], keeps_witnesses: bool) -> Settings {
         let is_named = |names: &[String], name: &str| names.iter().any(|given| given == name);
         let selected = STUDIES
             .iter()
@@ -33,7 +33,12 @@ impl SolveOptions {
                 |&at: &usize| is_named(solvers, all[at].name) || uses_defaults && all[at].is_default;
             Selection { study: index, solvers: (0..all.len()).filter(is_wanted).collect() }
         });
-        Settings { studies: studies.collect(), time_limit: self.timeout, unroll: self.unroll, witnesses }
+        Settings {
+            studies: studies.collect(),
+            time_limit: self.timeout,
+            unroll: self.unroll,
+            keeps_witnesses,
+        }
     }
 }
 

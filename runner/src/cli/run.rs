@@ -10,7 +10,7 @@ use clap::Args;
 use super::options::{SolveOptions, solver_names, study_names};
 use crate::engine::{self, Plan, Report};
 use crate::error::{Exit, Result};
-use crate::study::{STUDIES, Witnesses};
+use crate::study::STUDIES;
 use crate::text::printable;
 
 #[derive(Args)]
@@ -43,16 +43,15 @@ pub struct Arguments {
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 
-    /// Save each answer's schedule in witnesses.jsonl
+    /// Save each answer's schedule and killers in witnesses.jsonl
     #[arg(long)]
     witnesses: bool,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let started = Instant::now();
-    let witnesses = if arguments.witnesses { Witnesses::Kept } else { Witnesses::Dropped };
     let report = engine::run(Plan {
-        settings: arguments.solve.settings(&arguments.study, &arguments.solvers, witnesses),
+        settings: arguments.solve.settings(&arguments.study, &arguments.solvers, arguments.witnesses),
         jobs: arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from),
         paths: arguments.paths,
         output: arguments.output,

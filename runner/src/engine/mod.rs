@@ -22,7 +22,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::error::{Exit, Result};
 use crate::store::{Exported, Manifest, NewResult, Store};
-use crate::study::{Settings, Witnesses};
+use crate::study::Settings;
 use feed::{Batch, Feed, walk};
 pub use process::WORKER_COMMAND;
 use progress::Progress;
@@ -72,7 +72,7 @@ pub fn run(plan: Plan) -> Result<Report> {
     let sizes = walk(&paths).map(|found| if let Found::Source(source) = found { source.size() } else { 0 });
     let progress = Progress::new(sizes.sum());
     let stop = stop_on_signal()?;
-    let feed = Mutex::new(Feed::new(&paths, &store, &progress, settings.witnesses != Witnesses::Dropped));
+    let feed = Mutex::new(Feed::new(&paths, &store, &progress, settings.keeps_witnesses));
     let shared = Shared {
         settings: &settings,
         feed: &feed,

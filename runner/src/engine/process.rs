@@ -17,6 +17,8 @@ pub const WORKER_COMMAND: &str = "worker";
 /// How often a waiting supervisor looks at the clock and for an interrupt.
 const POLL: Duration = Duration::from_millis(20);
 
+const NAP: Duration = Duration::from_micros(300);
+
 /// Dropping it kills the process.
 pub struct WorkerProcess {
     child: Child,
@@ -53,6 +55,13 @@ impl WorkerProcess {
             Err(error) if is_pause(&error) => Ok(None),
             Err(error) => Err(error),
             Ok(_) => receive(&mut Patient(&mut self.channel), &mut self.buffer).map(Some),
+        }
+    }
+
+    /// Lets replies gather, unless some are waiting. Waking for each costs more than a small graph does.
+    pub fn nap(&self) {
+        if self.channel.buffer().is_empty() {
+            std::thread::sleep(NAP);
         }
     }
 

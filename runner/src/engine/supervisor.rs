@@ -11,6 +11,9 @@ use super::protocol::{CaseTasks, Fault, Finished, Job, Reply, TaskKey};
 use crate::error::{Error, Result};
 use crate::study::{Case, Settings, Verdict};
 
+/// With this many jobs to go, the worker will not run out of work while its supervisor naps.
+const JOBS_TO_OUTLAST_A_NAP: usize = 12;
+
 pub struct Supervisor<'a> {
     settings: &'a Settings,
     stop: &'a AtomicBool,
@@ -54,7 +57,12 @@ impl<'a> Supervisor<'a> {
         let mut next = 0;
         while next < jobs.len() && !self.stop.load(Ordering::Relaxed) {
             self.dispatch(&jobs[next..])?;
-            while self.worker.is_some() && next < jobs.len() {
+            while let Some(worker) = &self.worker
+                && next < jobs.len()
+            {
+                if jobs.len() - next > JOBS_TO_OUTLAST_A_NAP {
+                    worker.nap();
+                }
                 let is_first_try = was_read.replace(next) != Some(next);
                 let report = |event| {
                     if is_first_try || !matches!(event, Event::Read { .. }) {

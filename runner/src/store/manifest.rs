@@ -11,7 +11,7 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 use super::folder::replace_file;
 use super::{FORMAT_VERSION, Store};
 use crate::error::Result;
-use crate::study::{STUDIES, Settings, Witnesses};
+use crate::study::{STUDIES, Settings};
 
 #[derive(Serialize)]
 pub struct Manifest {
@@ -67,7 +67,7 @@ impl Manifest {
                 solvers: solvers.collect(),
                 timeout_seconds: settings.time_limit.as_secs_f64(),
                 unroll: settings.unroll,
-                witnesses: settings.witnesses != Witnesses::Dropped,
+                witnesses: settings.keeps_witnesses,
                 jobs,
             },
             host: Host {

@@ -90,7 +90,7 @@ pub struct Verdict {
     /// The study's other columns, as JSON.
     pub findings: Option<String>,
     pub has_answer: bool,
-    /// A JSON object, if there is an answer and [`Settings::witnesses`] asks for it.
+    /// A JSON object, if there is an answer and [`Settings::keeps_witnesses`] asks for it.
     pub witness: Option<String>,
     pub message: Option<String>,
 }
@@ -107,7 +107,8 @@ pub struct Settings {
     pub studies: Vec<Selection>,
     pub time_limit: Duration,
     pub unroll: u32,
-    pub witnesses: Witnesses,
+    /// Witnesses are always checked; this keeps them too.
+    pub keeps_witnesses: bool,
 }
 
 /// A study and some of its solvers, by position.
@@ -115,15 +116,6 @@ pub struct Settings {
 pub struct Selection {
     pub study: usize,
     pub solvers: Vec<usize>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
-pub enum Witnesses {
-    /// Checked and dropped.
-    Dropped,
-    Kept,
-    /// Kept, with all that the single-file commands explain.
-    Detailed,
 }
 
 /// Rows are numbers, flags and text, which always have a JSON form.

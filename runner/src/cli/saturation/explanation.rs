@@ -1,6 +1,6 @@
 //! One graph's results, as JSON and as text.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 use highwater_corpora::native::NamedDag;
@@ -43,7 +43,7 @@ pub struct TypeResult {
     pub saturating_values: Vec<ValueText>,
     killers: Option<KillersText>,
     time: Option<i64>,
-    schedule: Option<std::collections::BTreeMap<String, i64>>,
+    schedule: Option<BTreeMap<String, i64>>,
 }
 
 impl TypeResult {
@@ -53,7 +53,7 @@ impl TypeResult {
         let witness: Option<WitnessText> =
             verdict.witness.as_deref().map(serde_json::from_str).transpose()?;
         let (saturating_values, killers, time, schedule) = witness.map_or_else(Default::default, |witness| {
-            (witness.saturating_values, witness.killers, Some(witness.time), Some(witness.schedule))
+            (witness.saturating_values, Some(witness.killers), Some(witness.time), Some(witness.schedule))
         });
         Ok(Self {
             register_type: subject.register_type,

@@ -13,8 +13,8 @@ use highwater_corpora::{Record, Source};
 use super::options::{SolveOptions, solver_names};
 use crate::engine::{Event, Fault, Job, Supervisor, stop_on_signal};
 use crate::error::{Error, Exit, Result};
+use crate::study::Study;
 use crate::study::saturation::Saturation;
-use crate::study::{Study, Witnesses};
 use explanation::{Explanation, TypeResult};
 
 #[derive(Args)]
@@ -54,11 +54,8 @@ pub struct Arguments {
 pub fn explain(arguments: Arguments) -> Result<Exit> {
     let source = Source::file(&arguments.file);
     let (record, graph) = select(&source, &arguments)?;
-    let settings = arguments.solve.settings(
-        &[Saturation.name().into()],
-        std::slice::from_ref(&arguments.solver),
-        Witnesses::Detailed,
-    );
+    let settings =
+        arguments.solve.settings(&[Saturation.name().into()], std::slice::from_ref(&arguments.solver), true);
 
     let stop = stop_on_signal()?;
     let mut events = Vec::new();

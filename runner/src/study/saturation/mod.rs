@@ -12,8 +12,7 @@ use highwater_saturation as solvers;
 use highwater_saturation::{Deadline, Halt, ILP_BACKEND, IlpError, Outcome, check_witness};
 
 use super::{
-    Case, Digest, Instance, Settings, SolverInfo, Stopwatch, StoredRow, Study, Table, Verdict, Witnesses,
-    to_json,
+    Case, Digest, Instance, Settings, SolverInfo, Stopwatch, StoredRow, Study, Table, Verdict, to_json,
 };
 use crate::error::Result;
 use witness::WitnessText;
@@ -105,16 +104,11 @@ impl Instance for NamedDag {
             Ok(outcome) => outcome,
             Err(error) => return Verdict::without_answer(Status::Crashed, error.to_string()),
         };
-        let witness =
-            outcome.answer.as_ref().filter(|_| settings.witnesses != Witnesses::Dropped).map(|answer| {
-                to_json(&WitnessText::new(
-                    &self.dag,
-                    instance,
-                    answer,
-                    SOLVERS[solver].name,
-                    settings.witnesses,
-                ))
-            });
+        let witness = outcome
+            .answer
+            .as_ref()
+            .filter(|_| settings.keeps_witnesses)
+            .map(|answer| to_json(&WitnessText::new(&self.dag, instance, answer, SOLVERS[solver].name)));
         Verdict { witness, ..judge(instance, &outcome) }
     }
 }

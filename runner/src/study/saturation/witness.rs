@@ -5,8 +5,6 @@ use std::collections::BTreeMap;
 use highwater_saturation::{Answer, Dag, Instance, KillersKind, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::study::Witnesses;
-
 #[derive(Deserialize, Serialize)]
 pub struct WitnessText {
     pub register_type: String,
@@ -16,9 +14,7 @@ pub struct WitnessText {
     pub time: i64,
     pub schedule: BTreeMap<String, i64>,
     pub saturating_values: Vec<ValueText>,
-    /// Only in a detailed witness.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub killers: Option<KillersText>,
+    pub killers: KillersText,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -39,19 +35,17 @@ pub enum KillersText {
 }
 
 impl WitnessText {
-    pub fn new(dag: &Dag, instance: Instance<'_>, answer: &Answer, solver: &str, detail: Witnesses) -> Self {
+    pub fn new(dag: &Dag, instance: Instance<'_>, answer: &Answer, solver: &str) -> Self {
         let describe = |value: Value| ValueText {
             node: dag.id(instance.writer(value)).to_string(),
             value: instance.position(value),
             killer: answer.killers[value as usize].map(|killer| dag.id(killer).to_string()),
         };
-        let killers = (detail == Witnesses::Detailed).then(|| {
-            let values = (0..instance.value_count() as Value).map(describe).collect();
-            match answer.killers_kind {
-                KillersKind::KillingFunction => KillersText::KillingFunction(values),
-                KillersKind::LastReaders => KillersText::LastReaders(values),
-            }
-        });
+        let all = (0..instance.value_count() as Value).map(describe).collect();
+        let killers = match answer.killers_kind {
+            KillersKind::KillingFunction => KillersText::KillingFunction(all),
+            KillersKind::LastReaders => KillersText::LastReaders(all),
+        };
         Self {
             register_type: instance.register_type().to_owned(),
             unroll: dag.copies(),

@@ -1,0 +1,93 @@
+//! A rerun into the same folder does what is missing or stale, and nothing else.
+
+use crate::support::{Scratch, assert_contains, sum};
+
+const TABLE: &str = "out/saturation.csv";
+
+#[test]
+fn finished_work_is_kept_whatever_the_limits_or_the_spelling_of_the_path() {
+    let scratch = Scratch::new();
+    scratch.write_lines("in/a.jsonl", &[sum("two", 2), sum("three", 3)]);
+    scratch.run("run in -o out --solvers exact", 0);
+    let first = scratch.table(TABLE);
+    for again in ["in", "./in/ --timeout 1h -j 3", "in/../in/a.jsonl"] {
+        let ran = scratch.run(&format!("run {again} -o out --solvers exact"), 0);
+        assert_contains(&ran.stdout, "0 new, 2 already done, 0 replaced");
+        assert_eq!(scratch.table(TABLE), first);
+    }
+}
+
+#[test]
+fn more_inputs_and_more_solvers_add_rows() {
+    let scratch = Scratch::new();
+    scratch.write_lines("a.jsonl", &[sum("two", 2)]);
+    scratch.write_lines("b.jsonl", &[sum("three", 3)]);
+    scratch.run("run b.jsonl -o out --solvers greedy-k", 0);
+    scratch.run("run a.jsonl -o out --solvers greedy-k", 0);
+    let ran = scratch.run("run b.jsonl -o out --solvers greedy-k,exact", 0);
+    assert_contains(&ran.stdout, "1 new, 1 already done, 0 replaced");
+    assert_eq!(scratch.columns(TABLE, "instance solver"), ["two greedy-k", "three exact", "three greedy-k"]);
+}
+
+#[test]
+fn the_rows_of_a_record_that_changed_broke_or_went_are_put_aside() {
+    let scratch = Scratch::new();
+    scratch.write_lines("in.jsonl", &[sum("kept", 2), sum("changed", 3), sum("broken", 4), sum("gone", 5)]);
+    scratch.run("run in.jsonl -o out --solvers exact,greedy-k", 0);
+    scratch.write("in.jsonl", format!("\n{}\r\n{}\n{{\n", sum("kept", 2), sum("changed", 7)));
+    let ran = scratch.run("run in.jsonl -o out --solvers exact", 1);
+
+    assert_contains(&ran.stdout, "1 new, 1 already done, 6 replaced");
+    assert_eq!(
+        scratch.columns(TABLE, "instance solver saturation"),
+        ["kept exact 2", "kept greedy-k 2", "changed exact 7"]
+    );
+    let store = rusqlite::Connection::open(scratch.path("out/store.sqlite")).unwrap();
+    assert_eq!(store.query_row("SELECT count(*) FROM replaced", (), |row| row.get(0)), Ok(6));
+}
+
+#[test]
+fn the_rows_of_another_version_of_a_solver_are_redone() {
+    let scratch = Scratch::new();
+    scratch.write_lines("in.jsonl", &[sum("two", 2)]);
+    scratch.run("run in.jsonl -o out --solvers exact,greedy-k", 0);
+    let edit = |statement| {
+        rusqlite::Connection::open(scratch.path("out/store.sqlite"))
+            .unwrap()
+            .execute_batch(statement)
+            .unwrap()
+    };
+    edit("UPDATE results SET solver_version = 'older' WHERE solver = 'exact'");
+    assert_contains(
+        &scratch.run("run in.jsonl -o out --solvers exact,greedy-k", 0).stdout,
+        "1 new, 1 already done, 1 replaced",
+    );
+
+    edit("PRAGMA user_version = 99");
+    assert_contains(&scratch.run("run in.jsonl -o out", 2).stderr, "needs a newer highwater");
+}
+
+#[test]
+fn witnesses_can_be_asked_for_later_and_are_then_kept() {
+    let scratch = Scratch::new();
+    scratch.write_lines("in.jsonl", &[sum("two", 2)]);
+    scratch.run("run in.jsonl -o out --solvers exact", 0);
+    assert!(!scratch.path("out/witnesses.jsonl").exists());
+    assert_contains(
+        &scratch.run("run in.jsonl -o out --solvers exact --witnesses", 0).stdout,
+        "1 new, 0 already done, 1 replaced",
+    );
+    assert_contains(&scratch.run("run in.jsonl -o out --solvers exact", 0).stdout, "0 new");
+    assert_eq!((scratch.json("out/witnesses.jsonl").len(), scratch.table(TABLE).len()), (1, 1));
+}
+
+#[test]
+fn two_files_that_have_gone_by_one_name_both_get_rows() {
+    let scratch = Scratch::new();
+    scratch.write_lines("first/g.jsonl", &[sum("first", 2)]);
+    scratch.write_lines("g.jsonl", &[sum("second", 3)]);
+    let mut from_inside = scratch.command("run g.jsonl -o ../out --solvers exact");
+    assert!(from_inside.current_dir(scratch.path("first")).output().unwrap().status.success());
+    scratch.run("run first/g.jsonl g.jsonl -o out --solvers exact", 0);
+    assert_eq!(scratch.columns(TABLE, "instance saturation"), ["first 2", "second 3"]);
+}
