@@ -81,7 +81,8 @@ impl Answer {
         self.saturating_values.len()
     }
 
-    /// The answer at an instant of some schedule, given which nodes have written and read by then.
+    /// The answer at an instant, given which nodes have written and read by then. If no schedule has
+    /// such an instant, the values that cannot be written in time are left out.
     ///
     /// Each value is killed by its last reader in the order that puts the nodes that have read
     /// first. Without offsets that order is topological, so the killer reaches no other reader and
@@ -101,31 +102,33 @@ impl Answer {
                 alive.push(value);
             }
         }
-        let kind =
+        let killers_kind =
             if instance.has_offsets() { KillersKind::LastReaders } else { KillersKind::KillingFunction };
-        Self::new(instance, alive, killers, kind)
+        let witness = Witness::awaiting(instance, &alive, &killers);
+        if instance.has_offsets() {
+            let writer = |value| instance.writer(value);
+            alive.retain(|&value| {
+                witness.schedule[writer(value) as usize] + instance.write_offset(writer(value)) < witness.time
+            });
+        }
+        Self { saturating_values: alive, killers, killers_kind, witness }
     }
+}
 
-    /// Adds the witness to values of which none is surely killed before another is written.
-    ///
-    /// Everything runs as early as it can, but the killers wait until the last of the values has
-    /// been written. No such wait delays one of the writers, or that killer would precede it.
-    pub(crate) fn new(
-        instance: Instance<'_>,
-        saturating_values: Vec<Value>,
-        killers: Vec<Option<Node>>,
-        killers_kind: KillersKind,
-    ) -> Self {
+impl Witness {
+    /// Everything runs as early as it can, but the killers of `values` wait until the last of them
+    /// would be written. That delays one of their writers only if a killer surely precedes it.
+    fn awaiting(instance: Instance<'_>, values: &[Value], killers: &[Option<Node>]) -> Self {
         let mut schedule = vec![0; instance.node_count()];
         instance.precedences.delay_to_fit(&mut schedule);
-        let writers = saturating_values.iter().map(|&value| instance.writer(value));
+        let writers = values.iter().map(|&value| instance.writer(value));
         let written = writers.map(|writer| schedule[writer as usize] + instance.write_offset(writer));
         let time = written.max().unwrap_or(0) + 1;
-        for killer in saturating_values.iter().filter_map(|&value| killers[value as usize]) {
+        for killer in values.iter().filter_map(|&value| killers[value as usize]) {
             let issue = &mut schedule[killer as usize];
             *issue = (time - instance.read_offset(killer)).max(*issue);
         }
         instance.precedences.delay_to_fit(&mut schedule);
-        Self { saturating_values, killers, killers_kind, witness: Witness { schedule, time } }
+        Self { schedule, time }
     }
 }

@@ -2,38 +2,28 @@
 
 use std::time::Duration;
 
-use crate::cut::model::Model;
-use crate::cut::search::Search;
-use crate::{Deadline, Halt, Instance, Outcome, Status, greedy_k};
+use crate::cut::best_cut;
+use crate::{Answer, Deadline, Instance, Outcome, Status, greedy_k, greedy_k_fast};
 
-/// How long after the deadline Greedy-k may still run, to keep the answer at or above its own.
+/// How long after the deadline the heuristics may still run, to keep the answer at or above theirs.
 const GRACE: Duration = Duration::from_millis(200);
 
 /// The saturation, with a killing function that reaches it (with offsets, a last-reader map).
 ///
 /// If the deadline passes first, the outcome holds a true upper bound and the best answer found.
-/// That is at least Greedy-k's, if Greedy-k takes less than half the time given plus 0.2 s.
+/// That is at least both estimates, if they take less than half the time given plus 0.2 s.
 pub fn exact(instance: Instance<'_>, deadline: Deadline) -> Outcome {
     let halfway = deadline.remaining().map_or(Deadline::NEVER, |left| Deadline::after(left / 2));
-    let run_greedy = || greedy_k(instance, deadline.extended(GRACE)).answer;
-    // Greedy-k's answer never steers the search, so a proved result does not depend on the clock.
-    let mut greedy = None;
-    let mut on_branch = || {
-        if greedy.is_none() && halfway.has_passed() {
-            greedy = Some(run_greedy());
+    let estimate =
+        || [greedy_k_fast, greedy_k].map(|heuristic| heuristic(instance, deadline.extended(GRACE)).answer);
+    // The estimates never steer the search, so a proved result does not depend on the clock.
+    let mut estimates = None;
+    let outcome = best_cut(instance, deadline, &mut || {
+        if estimates.is_none() && halfway.has_passed() {
+            estimates = Some(estimate());
         }
-    };
-    let (mut answer, bound, halt) = match Model::new(instance, deadline) {
-        Ok((model, problem)) => {
-            let mut search = Search::new(deadline, &mut on_branch);
-            let progress = search.maximise(&problem);
-            (Some(model.answer(&progress.best.chosen)), progress.bound as usize, search.halt)
-        }
-        Err(halt) => (None, instance.value_count(), Some(halt)),
-    };
-    if halt.is_some() {
-        let candidates = [greedy.unwrap_or_else(run_greedy), answer];
-        answer = candidates.into_iter().flatten().max_by_key(|answer| answer.saturation());
-    }
-    Outcome::bounded(answer, bound, Status::Halted(halt.unwrap_or(Halt::Time)))
+    });
+    let (Status::Halted(_), Some(bound)) = (outcome.status, outcome.upper_bound) else { return outcome };
+    let answers = estimates.unwrap_or_else(estimate).into_iter().chain([outcome.answer]);
+    Outcome::bounded(answers.flatten().max_by_key(Answer::saturation), bound, outcome.status)
 }

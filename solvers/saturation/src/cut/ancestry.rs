@@ -87,30 +87,28 @@ impl Ancestry {
         self.row_from(later, earlier as usize / 64).first().is_some_and(|word| word & bit(earlier) != 0)
     }
 
-    pub fn count_common(&self, a: u32, b: u32) -> u32 {
-        let block = a.min(b) as usize / 64;
-        self.row_from(a, block).iter().zip(self.row_from(b, block)).map(|(a, b)| (a & b).count_ones()).sum()
-    }
-
-    /// Passes on the common ancestors of `nodes` that are no ancestor of another one.
-    pub fn nearest_common(&self, nodes: impl Iterator<Item = u32> + Clone, mut found: impl FnMut(u32)) {
-        let block = nodes.clone().min().unwrap_or(0) as usize / 64;
-        let mut buffer = [u64::MAX; WIDE_BAND];
-        let mut length = WIDE_BAND;
-        for node in nodes {
-            let row = self.row_from(node, block);
-            length = length.min(row.len());
-            buffer.iter_mut().zip(row).for_each(|(common, word)| *common &= word);
+    /// Passes on the nearest of the nodes that are ancestors of all of `every`, and of at least one
+    /// of `some` unless that is empty. The nearest are those that are no ancestor of another one.
+    pub fn nearest_common(&self, every: &[u32], some: &[u32], mut found: impl FnMut(u32)) {
+        let block = every.iter().min().map_or(0, |&node| node as usize / 64);
+        let length = every.iter().map(|&node| self.row_from(node, block).len()).min().unwrap_or(0);
+        let mut buffer = [0; WIDE_BAND];
+        let buffer = &mut buffer[..length];
+        buffer.fill(if some.is_empty() { u64::MAX } else { 0 });
+        for &node in some {
+            let skipped = block.saturating_sub(node as usize / 64);
+            let row = self.row_from(node, block - skipped);
+            buffer.iter_mut().skip(skipped).zip(row).for_each(|(common, word)| *common |= word);
+        }
+        for &node in every {
+            buffer.iter_mut().zip(self.row_from(node, block)).for_each(|(common, word)| *common &= word);
         }
         for back in 0..length {
             while buffer[back] != 0 {
                 let node = (block - back) as u32 * 64 + buffer[back].ilog2();
                 found(node);
                 buffer[back] &= !bit(node);
-                buffer[back..length]
-                    .iter_mut()
-                    .zip(self.row(node))
-                    .for_each(|(common, word)| *common &= !word);
+                buffer[back..].iter_mut().zip(self.row(node)).for_each(|(common, word)| *common &= !word);
             }
         }
     }

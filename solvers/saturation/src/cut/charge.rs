@@ -1,11 +1,13 @@
 //! Finds solutions by charging each product's cost to one of its members.
 //!
 //! That never costs less than the product does, and it leaves a heaviest closed set to find. It is
-//! the seed's step from a killing function to its saturating values.
+//! the published step from a killing function to its saturating values.
 
 use super::closure::Closure;
 use super::problem::{Problem, Solution};
 use crate::{Deadline, Halt};
+
+const IDLE_TRIES: u32 = 2;
 
 pub(super) struct Charges {
     closure: Closure,
@@ -46,13 +48,10 @@ impl Charges {
     ) -> Result<Solution, Halt> {
         let mut solution = self.solve(problem, likely, deadline)?;
         let (mut step, mut idle) = (0, 0);
-        while solution.score < enough && idle < 2.0 as u32 {
+        while solution.score < enough && idle < IDLE_TRIES {
             step += 1;
-            let next = self.solve(
-                problem,
-                |node| f32::from(solution.chosen[node as usize]) + scatter(node, step) / 2.0,
-                deadline,
-            )?;
+            let likely = |node: u32| f32::from(solution.chosen[node as usize]) + scatter(node, step) / 2.0;
+            let next = self.solve(problem, likely, deadline)?;
             idle = if next.score > solution.score { 0 } else { idle + 1 };
             solution = next;
         }

@@ -12,6 +12,9 @@ use crate::{Deadline, Halt};
 /// The label of a node that cannot reach a deficit.
 const STRANDED: u32 = u32::MAX - 1;
 
+/// What a relabel takes of a round's budget, where a plain discharge takes 1.
+const RELABEL_COST: i64 = 32;
+
 pub(super) struct Closure {
     /// What each node forces; an arc's number is its place here. Its capacity has no limit.
     up: Lists,
@@ -63,34 +66,33 @@ impl Closure {
 
     /// The largest of the heaviest closed sets.
     pub fn heaviest(&mut self, deadline: Deadline) -> Result<Vec<bool>, Halt> {
-        self.bound(0, deadline)?;
+        while self.push_flow() {
+            deadline.check_pass(self.labels.len())?;
+        }
         Ok(self.labels.iter().map(|&label| label == STRANDED).collect())
     }
 
-    /// The weight of the heaviest closed set; or any bound on it that is below `enough`.
-    pub fn bound(&mut self, enough: i64, deadline: Deadline) -> Result<i64, Halt> {
-        loop {
-            let bound = self.excess.iter().map(|&excess| excess.max(0)).sum();
-            if bound < enough {
-                return Ok(bound);
-            }
-            self.measure_distances();
+    /// No closed set weighs more. Once no flow can be pushed, one weighs as much.
+    pub fn bound(&self) -> i64 {
+        self.excess.iter().map(|&excess| excess.max(0)).sum()
+    }
+
+    /// One round of pushes. Returns whether any excess could reach a deficit.
+    pub fn push_flow(&mut self) -> bool {
+        self.measure_distances();
+        self.next_queue.clear();
+        self.next_queue.extend(self.queue.iter().rev().filter(|&&node| self.excess[node as usize] > 0));
+        let has_work = !self.next_queue.is_empty();
+        // Stranded excess would climb one label at a time, so labels are soon measured afresh.
+        let mut budget = (self.queue.len() as i64 / 4 + 4) * RELABEL_COST;
+        while budget > 0 && !self.next_queue.is_empty() {
+            std::mem::swap(&mut self.queue, &mut self.next_queue);
             self.next_queue.clear();
-            self.next_queue.extend(self.queue.iter().rev().filter(|&&node| self.excess[node as usize] > 0));
-            if self.next_queue.is_empty() {
-                return Ok(bound);
-            }
-            deadline.check_pass(self.labels.len())?;
-            // Stranded excess would climb one label at a time, so labels are soon measured afresh.
-            let mut relabels = (self.queue.len() as f32 * 0.25) as i64 + 4;
-            while relabels > 0 && !self.next_queue.is_empty() {
-                std::mem::swap(&mut self.queue, &mut self.next_queue);
-                self.next_queue.clear();
-                for index in 0..self.queue.len() {
-                    relabels -= self.discharge(self.queue[index] as usize);
-                }
+            for index in 0..self.queue.len() {
+                budget -= 1 + RELABEL_COST * self.discharge(self.queue[index] as usize);
             }
         }
+        has_work
     }
 
     /// Labels each node with its distance to a deficit, and lists those that have one, nearest first.

@@ -15,6 +15,17 @@ use crate::{Deadline, Halt};
 /// Neighbouring arcs share nodes. Taking every seventh lets the processor overlap them.
 const LANES: usize = 7;
 
+/// How far a unit of reduced weight moves a variable in one pass.
+const STRIDE: f32 = 1.3;
+
+// A step of 0.5 undoes a violation exactly, and a pull of 1 takes a variable's new value whole.
+// Steps of 0.75 make large FFT graphs diverge, so these keep well below that.
+const ARC_STEP: f32 = 0.55;
+const ROW_STEP: f32 = 0.6;
+const PULL: f32 = 0.85;
+
+const SHAKE: f32 = 0.3;
+
 #[derive(Clone)]
 pub(super) struct Descent {
     /// Each variable before clipping.
@@ -24,7 +35,6 @@ pub(super) struct Descent {
     arcs: Vec<Arc>,
     /// One for each product. Like those of the arcs, they are kept times the stride.
     multipliers: Vec<f32>,
-    stride: f32,
     /// Scales every step.
     pace: f32,
 }
@@ -38,22 +48,21 @@ struct Arc {
 
 impl Descent {
     pub fn new(problem: &Problem, lattice: &Lattice) -> Self {
-        let stride = 1.3;
         let values = vec![0.5; lattice.forced.len()];
         let mut raw = values.clone();
-        raw.iter_mut().zip(&problem.weights).for_each(|(raw, &weight)| *raw += stride * weight as f32);
+        raw.iter_mut().zip(&problem.weights).for_each(|(raw, &weight)| *raw += STRIDE * weight as f32);
         let mut multipliers = Vec::with_capacity(problem.costs.len());
         for (product, (members, &cost)) in problem.products.iter().zip(&problem.costs).enumerate() {
             let join = Lattice::join(problem, product) as usize;
-            let multiplier = stride * cost as f32 / members.len() as f32;
-            raw[join] -= stride * cost as f32;
+            let multiplier = STRIDE * cost as f32 / members.len() as f32;
+            raw[join] -= STRIDE * cost as f32;
             shift_row(&mut raw, join, members, multiplier);
             multipliers.push(multiplier);
         }
         let all: Vec<_> = lattice.forced.pairs().collect();
         let arcs =
             in_lanes(all.len()).map(|arc| Arc { node: all[arc].0, forced: all[arc].1, multiplier: 0.0 });
-        Self { raw, values, arcs: arcs.collect(), multipliers, stride, pace: 1.0 }
+        Self { raw, values, arcs: arcs.collect(), multipliers, pace: 1.0 }
     }
 
     /// How far a node is chosen, from 0 to 1.
@@ -76,12 +85,12 @@ impl Descent {
     }
 
     pub fn product_multipliers(&self) -> impl Iterator<Item = f32> {
-        self.multipliers.iter().map(|multiplier| multiplier / self.stride)
+        self.multipliers.iter().map(|multiplier| multiplier / STRIDE)
     }
 
     /// Each with the number of its arc in the lattice.
     pub fn arc_multipliers(&self) -> impl Iterator<Item = (usize, f32)> {
-        in_lanes(self.arcs.len()).zip(self.arcs.iter().map(|arc| arc.multiplier / self.stride))
+        in_lanes(self.arcs.len()).zip(self.arcs.iter().map(|arc| arc.multiplier / STRIDE))
     }
 
     /// Shortens the steps. One pass for each step is fast, but on some graphs it swings ever wider.
@@ -91,9 +100,8 @@ impl Descent {
 
     /// Moves each node by a fixed, scattered amount, to part those that symmetry keeps level.
     pub fn shake(&mut self, problem: &Problem, seed: u32) {
-        let amount = 0.3;
         for (node, (raw, value)) in (0..problem.len() as u32).zip(self.raw.iter_mut().zip(&mut self.values)) {
-            let change = amount * (scatter(node, seed) - 0.5);
+            let change = SHAKE * (scatter(node, seed) - 0.5);
             *raw += change;
             *value += change;
         }
@@ -108,8 +116,8 @@ impl Descent {
         deadline: Deadline,
     ) -> Result<(), Halt> {
         let raw = &mut self.raw[..];
-        let (arc_step, row_step) = (self.pace * 0.55, self.pace * 0.6);
-        let pull = self.pace * 0.85;
+        let (arc_step, row_step) = (self.pace * ARC_STEP, self.pace * ROW_STEP);
+        let pull = self.pace * PULL;
         for _ in 0..passes {
             deadline.check_pass(raw.len())?;
             for arc in &mut self.arcs {

@@ -9,10 +9,13 @@ use super::closure::Closure;
 use super::descent::Descent;
 use super::lattice::Lattice;
 use super::problem::Problem;
-use crate::{Deadline, Halt};
+use crate::Deadline;
 
 /// One register, in fixed point.
 const UNIT: i64 = 1 << 16;
+
+/// The flow is a bound at any stage, and on a long graph its last rounds gain almost nothing.
+const FLOW_ROUNDS: usize = 16;
 
 pub(super) struct Dual(Closure);
 
@@ -23,13 +26,7 @@ impl Dual {
 
     /// The bound under the descent's multipliers, in registers and a fraction. It may stop short
     /// once it is below `enough`.
-    pub fn bound(
-        &mut self,
-        problem: &Problem,
-        descent: &Descent,
-        enough: i64,
-        deadline: Deadline,
-    ) -> Result<f64, Halt> {
+    pub fn bound(&mut self, problem: &Problem, descent: &Descent, enough: i64, deadline: Deadline) -> f64 {
         // Nothing is gained past the total weight, and the cap keeps every sum far from overflow.
         let fixed = |multiplier: f32| ((multiplier * UNIT as f32 + 0.5) as i64).clamp(0, UNIT << 20);
         let closure = &mut self.0;
@@ -46,9 +43,15 @@ impl Dual {
             }
         }
         // The multipliers of the arcs are nearly the flow already.
-        if 1.0 > 0.0 {
-            closure.start_from(descent.arc_multipliers().map(|(arc, multiplier)| (arc, fixed(multiplier))));
+        closure.start_from(descent.arc_multipliers().map(|(arc, multiplier)| (arc, fixed(multiplier))));
+        for _ in 0..FLOW_ROUNDS {
+            if closure.bound() < enough * UNIT
+                || deadline.check_pass(problem.len()).is_err()
+                || !closure.push_flow()
+            {
+                break;
+            }
         }
-        Ok(closure.bound(enough * UNIT, deadline)? as f64 / UNIT as f64)
+        closure.bound() as f64 / UNIT as f64
     }
 }

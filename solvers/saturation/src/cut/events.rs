@@ -10,6 +10,11 @@
 //! without listing them. Two limits keep the levels few: at a node, those below its *floor* force
 //! no read at or above that node and are dropped, and those above its *ceiling* force no more than
 //! the ceiling does.
+//!
+//! Long runs of negative latencies can still give a node as many levels as the graph has nodes. So
+//! a *margin* may narrow every window to the range of the offsets, and so many of the most negative
+//! latency on each side. That only leaves implications out: every instant still gives a closed set,
+//! but a closed set may then have no schedule.
 
 use crate::limit::TABLE_BYTES;
 use crate::lists::Lists;
@@ -37,12 +42,27 @@ const FAR: i64 = i64::MAX / 4;
 
 impl Events {
     /// Returns the events, and what each implies.
-    pub fn new(instance: Instance<'_>, deadline: Deadline) -> Result<(Self, Lists), Halt> {
+    pub fn new(
+        instance: Instance<'_>,
+        margin: Option<i64>,
+        deadline: Deadline,
+    ) -> Result<(Self, Lists), Halt> {
         let nodes = instance.node_count();
         let (mut reads, mut writes) = (vec![false; nodes], vec![false; nodes]);
         instance.values.readers.items().iter().for_each(|&node| reads[node as usize] = true);
         instance.values.writers.iter().for_each(|&node| writes[node as usize] = true);
-        let windows = windows(instance, &reads);
+        let mut windows = windows(instance, &reads);
+        if let Some(margin) = margin {
+            let offsets =
+                (0..nodes as Node).flat_map(|node| [instance.read_offset(node), instance.write_offset(node)]);
+            let (lowest, highest) =
+                offsets.fold((0, 0), |(lowest, highest), offset| (offset.min(lowest), offset.max(highest)));
+            let margin = margin.saturating_mul(-i64::from(instance.precedences.least_latency)).min(FAR);
+            for Window { floor, ceiling } in &mut windows {
+                (*floor, *ceiling) =
+                    ((lowest - margin).max(*floor), (*ceiling).clamp(lowest - margin, highest + margin));
+            }
+        }
         let levels = levels(instance, &reads, &writes, &windows, deadline)?;
 
         // `levels` lists the last node first, and the highest level first.
@@ -149,8 +169,12 @@ fn levels(
     Ok(levels)
 }
 
+/// Most lists have a few levels, which a scan handles faster than a search and a move.
+#[inline]
 fn insert_falling(levels: &mut Vec<i64>, level: i64) {
-    if let Err(place) = levels.binary_search_by(|other| level.cmp(other)) {
-        levels.insert(place, level);
+    if !levels.contains(&level) {
+        let mut carried = level;
+        levels.iter_mut().for_each(|other| (*other, carried) = (carried.max(*other), carried.min(*other)));
+        levels.push(carried);
     }
 }

@@ -9,6 +9,9 @@ use super::problem::Problem;
 use crate::lists::Lists;
 use crate::{Answer, Deadline, Halt, Instance, Node};
 
+/// The margin to try first. Without negative latencies, any margin is exact.
+pub(crate) const FIRST_MARGIN: i64 = 2;
+
 /// How an instance's nodes stand in its problem.
 pub(crate) struct Model<'a> {
     instance: Instance<'a>,
@@ -17,9 +20,14 @@ pub(crate) struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn new(instance: Instance<'a>, deadline: Deadline) -> Result<(Self, Problem), Halt> {
+    /// With a `margin` (see [`super::events`]), the problem's optimum may be above the saturation.
+    pub fn new(
+        instance: Instance<'a>,
+        margin: Option<i64>,
+        deadline: Deadline,
+    ) -> Result<(Self, Problem), Halt> {
         let (events, preds) = if instance.has_offsets() {
-            let (events, implied) = Events::new(instance, deadline)?;
+            let (events, implied) = Events::new(instance, margin, deadline)?;
             (Some(events), implied)
         } else {
             (None, instance.precedences.preds.clone())
@@ -50,19 +58,12 @@ impl<'a> Model<'a> {
         self.events.as_ref().map_or(node, |events| events.read[node as usize])
     }
 
-    pub fn has_written(&self, chosen: &[bool], node: Node) -> bool {
-        chosen[self.written(node) as usize]
-    }
-
-    pub fn has_read(&self, chosen: &[bool], node: Node) -> bool {
-        chosen[self.read(node) as usize]
-    }
-
+    /// It has as many values as the set scores, unless a margin let through a set with no schedule.
     pub fn answer(&self, chosen: &[bool]) -> Answer {
         Answer::at_instant(
             self.instance,
-            |node| self.has_written(chosen, node),
-            |node| self.has_read(chosen, node),
+            |node| chosen[self.written(node) as usize],
+            |node| chosen[self.read(node) as usize],
         )
     }
 }

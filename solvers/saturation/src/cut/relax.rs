@@ -2,8 +2,8 @@
 //!
 //! On real graphs the relaxation's optimum is nearly always the true one, but its solution lies
 //! between many true ones. So while the estimate is above the best score, it *dives*: it drives a
-//! copy of the values to a corner and rounds that. Once the estimate is no higher, it has the bound
-//! proved. Only [`super::dual`] lowers the bound, and only a scored closed set raises the best.
+//! copy of the values to a corner and rounds that.
+//! Only [`super::dual`] lowers the bound, and only a scored closed set raises the best.
 
 use super::charge::Charges;
 use super::descent::Descent;
@@ -28,6 +28,14 @@ impl Effort {
     pub const GLANCE: Self = Self { rounds: 1, dives: 0 };
 }
 
+// The passes of the descent on a part of FULL_SIZE nodes or more. Smaller parts converge sooner.
+const FIRST_PASSES: f32 = 32.0;
+const FURTHER_PASSES: f32 = 20.0;
+const DIVE_PASSES: f32 = 25.0;
+const FULL_SIZE: f32 = 500.0;
+
+const DIVE_PUSH: f32 = 0.1;
+
 /// Improves `progress`. Returns how far the relaxation chooses each node, from 0 to 1.
 pub(super) fn relax(
     problem: &Problem,
@@ -36,38 +44,47 @@ pub(super) fn relax(
     floor: i64,
     mut effort: Effort,
     deadline: Deadline,
+    on_round: &mut dyn FnMut(),
 ) -> Result<Vec<f32>, Halt> {
     let lattice = Lattice::new(problem, reach, deadline)?;
     let mut descent = Descent::new(problem, &lattice);
     let mut dual = Dual::new(lattice);
     let mut charges = None;
-    let scale = (problem.len() as f32 / 500.0).min(1.0).powf(0.25);
+    let scaled = |passes: f32| (passes * (problem.len() as f32 / FULL_SIZE).min(1.0).sqrt().sqrt()) as usize;
     let mut previous = f64::INFINITY;
     for round in 0..effort.rounds {
-        let passes = if round == 0 { 32.0 } else { 20.0 };
-        descent.run(problem, (passes * scale) as usize, 0.0, deadline)?;
-        let bound = dual.bound(problem, &descent, progress.target(floor) + 1, deadline)?;
+        descent.run(
+            problem,
+            scaled(if round == 0 { FIRST_PASSES } else { FURTHER_PASSES }),
+            0.0,
+            deadline,
+        )?;
+        let target = progress.target(floor);
+        let bound = dual.bound(problem, &descent, target + 1, deadline);
         progress.bound = progress.bound.min(bound as i64);
         let estimate = descent.estimate(problem);
-        if estimate > bound + 0.5 as f64 {
+        if estimate > bound + 0.5 {
             descent.calm();
         }
-        let needed = |progress: &Progress| progress.target(floor) as f64 + 1.0;
-        if !progress.is_settled(floor) && effort.dives > 0 && estimate >= needed(progress) - 0.05 as f64 {
+
+        if !progress.is_settled(floor) && effort.dives > 0 && estimate >= target as f64 + 0.95 {
             let mut diver = descent.clone();
             diver.shake(problem, round);
-            diver.run(problem, (25.0 * scale) as usize, 0.1, deadline)?;
-            let target = progress.target(floor);
+            diver.run(problem, scaled(DIVE_PASSES), DIVE_PUSH, deadline)?;
             let charges = charges.get_or_insert_with(|| Charges::new(problem));
             progress.offer(charges.climb(problem, |node| diver.value(node), progress.bound, deadline)?);
             effort.dives -= u32::from(progress.target(floor) == target);
         }
-        let gap = bound - needed(progress);
-        let is_closing = (previous - bound).min(99.0 as f64).max(bound - estimate) * 2.0 as f64 > gap;
+
+        // Branching on values that have not converged wastes whole subtrees.
+        let likely_fall = (previous - bound).max(bound - estimate);
+        let is_closing = bound - 1.5 * likely_fall < (progress.target(floor) + 1) as f64;
         if progress.is_settled(floor) || !(is_closing || effort.dives > 0) {
             break;
         }
         previous = bound;
+        on_round();
+        deadline.check()?;
     }
     Ok((0..problem.len() as u32).map(|node| descent.value(node)).collect())
 }

@@ -2,7 +2,8 @@
 //!
 //! Every function takes a *floor*: its caller has no use for a score at or below it. Unless the
 //! search is halted, what comes back is settled, with a bound at or below the floor or its own best
-//! score. Halted or not, the solution is closed and the bound is true.
+//! score. Halted or not, the solution is closed and the bound is true. A *ceiling* is a bound that the
+//! caller already has, so that the search can stop as soon as a solution meets it.
 
 use super::branch::branching_node;
 use super::charge::Charges;
@@ -26,8 +27,8 @@ const BYTES_PER_LEVEL: usize = TABLE_BYTES / 1000;
 
 pub(crate) struct Search<'a> {
     deadline: Deadline,
-    /// Called before each branching, for the caller to do other work in a long search.
-    on_branch: &'a mut dyn FnMut(),
+    /// Called between steps, for the caller to do other work in a long search.
+    on_step: &'a mut dyn FnMut(),
     /// The memory that the levels above hold.
     held: usize,
     memo: Memo<State>,
@@ -49,8 +50,8 @@ enum Next {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(deadline: Deadline, on_branch: &'a mut dyn FnMut()) -> Self {
-        Self { deadline, on_branch, held: 0, memo: Memo::new(), halt: None }
+    pub fn new(deadline: Deadline, on_step: &'a mut dyn FnMut()) -> Self {
+        Self { deadline, on_step, held: 0, memo: Memo::new(), halt: None }
     }
 
     pub fn maximise(&mut self, problem: &Problem) -> Progress {
@@ -69,68 +70,74 @@ impl<'a> Search<'a> {
             return Progress::proved(whole);
         }
         let start = |Part { problem, nodes }: Part| {
-            (
-                Work { state: State { progress: Progress::trivial(&problem), next: Next::Bound }, problem },
-                nodes,
-            )
+            let state = State { progress: Progress::trivial(&problem), next: Next::Bound };
+            (Work { problem, state }, nodes)
         };
         let mut parts: Vec<_> = split(kernel).into_iter().map(start).collect();
         parts.sort_by_key(|(_, nodes)| nodes.len());
 
         // All parts are bounded before any is searched, so that a time-out leaves none untouched.
         let mut bound: i64 = parts.iter().map(|(work, _)| work.state.progress.bound).sum();
-        let is_alone = parts.len() == 1 && self.held == 0;
         for may_branch in [false, true] {
             for (work, _) in &mut parts {
-                let (other_bounds, other_scores) =
-                    (bound - work.state.progress.bound, whole.score - work.state.progress.best.score);
-                let floor = floor - other_bounds;
-                if !work.state.progress.is_settled(floor) && self.halt.is_none() {
-                    self.memo.recall(work);
-                    work.state.progress.bound = work.state.progress.bound.min(ceiling - other_scores);
-                    if !work.state.progress.is_settled(floor)
-                        && (may_branch || work.state.next == Next::Bound)
-                    {
-                        self.halt = self.advance(work, floor).err();
-                        if !is_alone {
-                            self.memo.store(work);
-                        }
-                    }
-                }
-                (bound, whole.score) =
-                    (other_bounds + work.state.progress.bound, other_scores + work.state.progress.best.score);
+                let other_bounds = bound - work.state.progress.bound;
+                let other_scores = whole.score - work.state.progress.best.score;
+                self.work_on(work, floor - other_bounds, ceiling - other_scores, may_branch);
+                bound = other_bounds + work.state.progress.bound;
+                whole.score = other_scores + work.state.progress.best.score;
             }
         }
         for (work, nodes) in parts {
-            let best = work.state.progress.best;
-            nodes
-                .into_iter()
-                .zip(best.chosen)
-                .for_each(|(node, chosen)| whole.chosen[node as usize] = chosen);
+            for (node, chosen) in nodes.into_iter().zip(work.state.progress.best.chosen) {
+                whole.chosen[node as usize] = chosen;
+            }
         }
         Progress { best: whole, bound }
     }
 
+    fn work_on(&mut self, work: &mut Work<State>, floor: i64, ceiling: i64, may_branch: bool) {
+        let is_due = |State { progress, next }: &State| {
+            !progress.is_settled(floor) && (may_branch || *next == Next::Bound)
+        };
+        if self.halt.is_none() && is_due(&work.state) {
+            self.memo.recall(work);
+            work.state.progress.bound = work.state.progress.bound.min(ceiling);
+        }
+        while self.halt.is_none() && is_due(&work.state) {
+            self.halt = self.advance(work, floor).err();
+            self.memo.store(work);
+        }
+    }
+
     fn advance(&mut self, Work { problem, state }: &mut Work<State>, floor: i64) -> Result<(), Halt> {
+        self.keep_going()?;
         let progress = &mut state.progress;
         match state.next {
-            Next::Bound => state.next = self.bound(problem, progress, floor)?,
-            Next::Branch { node, first } => self.branch(problem, progress, floor, node, first)?,
-            Next::SearchByConflicts => {
-                if let Some(mut search) = ConflictSearch::new(problem) {
-                    search.settle(progress, floor, &mut || self.keep_going())?;
-                }
-            }
+            Next::Bound => self.bound(problem, progress, floor).map(|next| state.next = next),
+            Next::Branch { node, first } => self.branch(problem, progress, floor, node, first),
+            Next::SearchByConflicts => self.search_by_conflicts(problem, progress, floor),
         }
-        Ok(())
     }
 
     fn keep_going(&mut self) -> Result<(), Halt> {
-        (self.on_branch)();
+        (self.on_step)();
         self.deadline.check()
     }
 
+    // This and `bound` have large frames, which must stay out of the recursion.
+    #[inline(never)]
+    fn search_by_conflicts(
+        &mut self,
+        problem: &Problem,
+        progress: &mut Progress,
+        floor: i64,
+    ) -> Result<(), Halt> {
+        let mut search = ConflictSearch::new(problem).expect("`bound` found that it fits");
+        search.settle(progress, floor, &mut || self.keep_going())
+    }
+
     /// Returns what to do if the part is not settled.
+    #[inline(never)]
     fn bound(&mut self, problem: &Problem, progress: &mut Progress, floor: i64) -> Result<Next, Halt> {
         if problem.costs.is_empty() {
             *progress = Progress::proved(Charges::new(problem).solve(problem, |_| 0.0, self.deadline)?);
@@ -144,10 +151,11 @@ impl<'a> Search<'a> {
             (None, _) => Effort::BELOW_ROOT,
         };
         let reach = Reach::new(problem);
-        let likelihood = relax(problem, &reach, progress, floor, effort, self.deadline)?;
+        let likelihood = relax(problem, &reach, progress, floor, effort, self.deadline, self.on_step)?;
         if progress.is_settled(floor) {
             return Ok(Next::Bound);
         }
+        // A step by conflicts is so much cheaper that it may have a somewhat weaker bound.
         if problem.costs.len() >= problem.len()
             && let Some(bound) = ConflictSearch::new(problem).map(|mut search| search.root_bound())
             && bound <= progress.bound + (progress.bound - progress.best.score) / 2
@@ -169,7 +177,6 @@ impl<'a> Search<'a> {
         node: u32,
         first: bool,
     ) -> Result<(), Halt> {
-        self.keep_going()?;
         let bytes = (problem.len() * BYTES_PER_NODE).max(BYTES_PER_LEVEL);
         if self.held + bytes > TABLE_BYTES {
             return Err(Halt::Memory);
@@ -181,11 +188,8 @@ impl<'a> Search<'a> {
                 bound = progress.bound;
                 break;
             }
-            let side = self.solve_reduced(
-                reduce_with(problem, node, chosen),
-                progress.target(floor),
-                progress.bound,
-            );
+            let reduced = reduce_with(problem, node, chosen);
+            let side = self.solve_reduced(reduced, progress.target(floor), progress.bound);
             progress.offer(side.best);
             bound = bound.max(side.bound);
         }

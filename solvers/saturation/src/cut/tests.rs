@@ -183,7 +183,7 @@ fn the_closure_is_the_heaviest_as_weights_change() {
                 closure.add_weight(node, change.into());
             }
             let best = linear.solution(closure.heaviest(Deadline::NEVER).unwrap());
-            let bound = closure.bound(0, Deadline::NEVER).unwrap();
+            let bound = closure.bound();
             assert_solves(&linear, &Progress { best, bound }, optimum(&linear), seed);
         }
     });
@@ -247,7 +247,7 @@ fn the_dual_is_a_bound_at_every_stage_of_the_descent_and_mostly_ends_tight() {
         let (mut descent, mut dual) = (Descent::new(problem, &lattice), Dual::new(lattice));
         let bounds = [0, 1, 3, 100].map(|passes| {
             descent.run(problem, passes, 0.0, Deadline::NEVER).unwrap();
-            dual.bound(problem, &descent, 0, Deadline::NEVER).unwrap() as i64
+            dual.bound(problem, &descent, 0, Deadline::NEVER) as i64
         });
         assert!(bounds.iter().all(|&bound| bound >= optimum), "seed {seed}");
         (total, tight) = (total + 1, tight + i32::from(bounds[3] == optimum));
@@ -263,7 +263,8 @@ fn rounding_and_relaxing_give_closed_sets_and_true_bounds() {
             assert_encloses(problem, &Progress { best, bound: optimum }, optimum, seed);
         }
         let mut progress = Progress::trivial(problem);
-        relax(problem, &Reach::new(problem), &mut progress, -1, Effort::ROOT, Deadline::NEVER).unwrap();
+        relax(problem, &Reach::new(problem), &mut progress, -1, Effort::ROOT, Deadline::NEVER, &mut || ())
+            .unwrap();
         assert_encloses(problem, &progress, optimum, seed);
     });
 }

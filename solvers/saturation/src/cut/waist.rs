@@ -6,47 +6,54 @@
 
 use super::problem::Problem;
 
-/// The middle node of a longest path, if many nodes lie above it and many below.
+/// A smaller problem is bounded as quickly as it is halved.
+const LEAST_NODES: usize = 100;
+
+/// The node of a longest path with most nodes above it times nodes below, if that is at least a
+/// tenth of the size squared. A perfect waist has a quarter.
 pub(super) fn find_waist(problem: &Problem) -> Option<u32> {
     let size = problem.len();
-    if size < 100.0 as usize {
+    if size < LEAST_NODES {
         return None;
     }
-    let mut depths: Vec<u32> = Vec::with_capacity(size);
+    let path = longest_path(problem);
+
+    // A node reaches some last nodes of the path, and is reached from some first ones. How many?
+    let (mut reaches, mut reached_from) = (vec![0; size], vec![0; size]);
+    for (place, &node) in path.iter().enumerate() {
+        (reaches[node as usize], reached_from[node as usize]) = (path.len() - place, place + 1);
+    }
+    for (node, preds) in problem.preds.iter().enumerate().rev() {
+        preds.iter().for_each(|&pred| reaches[pred as usize] = reaches[pred as usize].max(reaches[node]));
+    }
+    for (node, preds) in problem.preds.iter().enumerate() {
+        reached_from[node] =
+            preds.iter().map(|&pred| reached_from[pred as usize]).fold(reached_from[node], usize::max);
+    }
+
+    let (above, below) = (count_at_least(&reaches, path.len()), count_at_least(&reached_from, path.len()));
+    let merits =
+        path.iter().enumerate().map(|(place, &node)| (above[path.len() - place] * below[place + 1], node));
+    merits.max().filter(|&(merit, _)| 10 * merit >= size * size).map(|(_, node)| node)
+}
+
+fn longest_path(problem: &Problem) -> Vec<u32> {
+    let mut depths: Vec<u32> = Vec::with_capacity(problem.len());
     for preds in problem.preds.iter() {
         depths.push(preds.iter().map(|&pred| depths[pred as usize] + 1).max().unwrap_or(0));
     }
-    let deepest = |nodes: &mut dyn Iterator<Item = u32>| nodes.max_by_key(|&node| depths[node as usize]);
-    let last = deepest(&mut (0..size as u32));
-    let path: Vec<_> =
-        std::iter::successors(last, |&node| deepest(&mut problem.preds[node as usize].iter().copied()))
-            .collect();
+    let depth = |&node: &u32| depths[node as usize];
+    let last = (0..problem.len() as u32).max_by_key(depth);
+    let deepest_pred = |&node: &u32| problem.preds[node as usize].iter().copied().max_by_key(depth);
+    let mut path: Vec<_> = std::iter::successors(last, deepest_pred).collect();
+    path.reverse();
+    path
+}
 
-    // A path node's ancestors include those of the ones before it, so two passes count for all of them.
-    let mut lowest_below = vec![0u32; size];
-    let mut highest_above = vec![0u32; size];
-    for (place, &node) in (1..).zip(&path) {
-        lowest_below[node as usize] = place;
-        highest_above[node as usize] = path.len() as u32 + 1 - place;
-    }
-    for (node, preds) in problem.preds.iter().enumerate().rev() {
-        for &pred in preds {
-            lowest_below[pred as usize] = lowest_below[pred as usize].max(lowest_below[node]);
-        }
-    }
-    for (node, preds) in problem.preds.iter().enumerate() {
-        highest_above[node] =
-            preds.iter().map(|&pred| highest_above[pred as usize]).fold(highest_above[node], u32::max);
-    }
-    let at_least = |places: &[u32]| {
-        let mut counts = vec![0; path.len() + 1];
-        places.iter().for_each(|&place| counts[place as usize] += 1);
-        (0..path.len()).rev().for_each(|place| counts[place] += counts[place + 1]);
-        counts
-    };
-    let (above, below) = (at_least(&lowest_below), at_least(&highest_above));
-    let sides = |index: usize| (above[index + 1], below[path.len() - index]);
-    let best = (0..path.len()).max_by_key(|&index| sides(index).0 * sides(index).1)?;
-    let (above, below): (usize, usize) = sides(best);
-    ((above * below) as f32 >= 0.1 * (size * size) as f32).then(|| path[best])
+/// For each number up to `most`, how many of `numbers` are at least that.
+fn count_at_least(numbers: &[usize], most: usize) -> Vec<usize> {
+    let mut counts = vec![0; most + 1];
+    numbers.iter().for_each(|&number| counts[number] += 1);
+    (0..most).rev().for_each(|number| counts[number] += counts[number + 1]);
+    counts
 }

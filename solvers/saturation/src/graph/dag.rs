@@ -152,6 +152,6 @@ impl<'a> Instance<'a> {
     /// Whether an offset is not zero or a latency is negative, so that the order of the nodes
     /// alone does not decide which values are alive together.
     pub fn has_offsets(self) -> bool {
-        self.values.offsets.is_some() || self.precedences.has_negative_latency
+        self.values.offsets.is_some() || self.precedences.least_latency < 0
     }
 }

@@ -16,7 +16,8 @@ pub(crate) struct Precedences {
     pub preds: Lists,
     /// Beside the items of `preds`.
     latencies: Vec<i32>,
-    pub has_negative_latency: bool,
+    /// The most negative one, or 0.
+    pub least_latency: i32,
 }
 
 /// [`Precedences`] with the renumbering that made them.
@@ -45,8 +46,8 @@ impl Precedences {
             }
             preds.close();
         }
-        let has_negative_latency = latencies.iter().any(|&latency| latency < 0);
-        Ok(Sorted { precedences: Self { preds, latencies, has_negative_latency }, order, rank })
+        let least_latency = latencies.iter().copied().fold(0, i32::min);
+        Ok(Sorted { precedences: Self { preds, latencies, least_latency }, order, rank })
     }
 
     pub fn node_count(&self) -> usize {

@@ -15,7 +15,7 @@ use crate::{Deadline, Instance, Outcome};
 /// which counts its death, and meets, tied together by one row. No node is fixed or merged first:
 /// the search is the back end's alone.
 pub fn ilp(instance: Instance<'_>, deadline: Deadline) -> Result<Outcome, IlpError> {
-    let stated = Model::new(instance, deadline).and_then(|(model, problem)| {
+    let stated = Model::new(instance, None, deadline).and_then(|(model, problem)| {
         let problem = tidy(&problem);
         Ok((model, Lattice::new(&problem, &Reach::new(&problem), deadline)?, problem))
     });

@@ -23,15 +23,9 @@ impl BitRange {
 
     /// The smallest set that has room for `own` and all of `others`, holding them.
     pub fn union<'a>(own: Range<usize>, others: impl Iterator<Item = &'a Self> + Clone) -> Self {
-        let spans = others
-            .clone()
-            .map(Self::span)
-            .chain([own.start / 64..own.end.div_ceil(64)].into_iter().filter(|_| !own.is_empty()));
-        let Some(span) =
-            spans.filter(|span| !span.is_empty()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
-        else {
-            return Self::default();
-        };
+        let own_span = (!own.is_empty()).then(|| own.start / 64..own.end.div_ceil(64));
+        let spans = others.clone().map(Self::span).filter(|span| !span.is_empty()).chain(own_span);
+        let span = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
         let mut set = Self { first: span.start, words: vec![0; span.len()] };
         for other in others.filter(|other| !other.words.is_empty()) {
             let words = set.words[other.first - set.first..].iter_mut();
@@ -41,8 +35,17 @@ impl BitRange {
         set
     }
 
-    pub fn contains(&self, bit: usize) -> bool {
+    fn contains(&self, bit: usize) -> bool {
         self.words.get((bit / 64).wrapping_sub(self.first)).is_some_and(|word| word >> (bit % 64) & 1 == 1)
+    }
+
+    /// Whether it holds one of `bits`, which `mask` holds too. It reads whichever is shorter.
+    pub fn meets(&self, bits: &[usize], mask: &[u64]) -> bool {
+        if bits.len() < self.words.len() {
+            bits.iter().any(|&bit| self.contains(bit))
+        } else {
+            self.words.iter().zip(&mask[self.first..]).any(|(word, mask)| word & mask != 0)
+        }
     }
 
     /// How many of its bits are not in `other`.

@@ -1,9 +1,9 @@
 //! The published exact method: try every valid killing function.
 
 use super::extended::ExtendedGraph;
-use super::function::alive_under;
+use super::function::answer_under;
 use super::potential;
-use crate::{Answer, Deadline, Halt, Instance, KillersKind, Node, Outcome, Status, Value};
+use crate::{Answer, Deadline, Halt, Instance, Outcome, Status, Value};
 
 /// The best of all valid killing functions, by exhaustive search. It is a baseline: use [`crate::exact`].
 ///
@@ -12,9 +12,7 @@ use crate::{Answer, Deadline, Halt, Instance, KillersKind, Node, Outcome, Status
 pub fn enumerate(instance: Instance<'_>, deadline: Deadline) -> Outcome {
     let mut best = None;
     let halt = search(instance, deadline, &mut best).err();
-    let answer =
-        best.map(|(alive, killers)| Answer::new(instance, alive, killers, KillersKind::KillingFunction));
-    match (halt, answer) {
+    match (halt, best) {
         (None, Some(answer)) if instance.has_offsets() => Outcome::heuristic(Ok(answer)),
         (None, Some(answer)) => {
             Outcome { status: Status::Optimal, upper_bound: Some(answer.saturation()), answer: Some(answer) }
@@ -27,11 +25,9 @@ pub fn enumerate(instance: Instance<'_>, deadline: Deadline) -> Outcome {
     }
 }
 
-type Best = Option<(Vec<Value>, Vec<Option<Node>>)>;
-
 /// Depth-first over the values that have a choice. A partial function that closes a cycle is
 /// dropped with all its completions, and the search ends if every value is alive at once.
-fn search(instance: Instance<'_>, deadline: Deadline, best: &mut Best) -> Result<(), Halt> {
+fn search(instance: Instance<'_>, deadline: Deadline, best: &mut Option<Answer>) -> Result<(), Halt> {
     let preds = &instance.precedences.preds;
     let succs = preds.transposed(instance.node_count());
     let potential = potential::find(instance, &succs, deadline)?;
@@ -54,10 +50,10 @@ fn search(instance: Instance<'_>, deadline: Deadline, best: &mut Best) -> Result
                 continue;
             }
         } else {
-            let alive = alive_under(instance, &potential, &killers, deadline)?;
-            if best.as_ref().is_none_or(|(most, _)| alive.len() > most.len()) {
-                let is_all = alive.len() == killers.len();
-                *best = Some((alive, killers.clone()));
+            let answer = answer_under(instance, &potential, &killers, deadline)?;
+            if best.as_ref().is_none_or(|best| answer.saturation() > best.saturation()) {
+                let is_all = answer.saturation() == killers.len();
+                *best = Some(answer);
                 if is_all {
                     return Ok(());
                 }

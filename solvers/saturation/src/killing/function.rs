@@ -1,11 +1,10 @@
 //! Killing functions: their validity, and the saturating values under one.
 
 use super::potential::{PotentialKillers, potential_killers};
-use crate::cut::model::Model;
-use crate::cut::search::Search;
+use crate::cut::best_cut;
 use crate::graph::{Constraint, Precedences, Sorted, Values};
 use crate::lists::Lists;
-use crate::{Answer, Deadline, Halt, Instance, KillersKind, Node, Value};
+use crate::{Answer, Deadline, Halt, Instance, KillersKind, Node, Status, Value};
 
 /// Why a map from values to nodes is no valid killing function, or could not be evaluated.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,8 +47,7 @@ pub fn saturating_values(
     deadline: Deadline,
 ) -> Result<Answer, KillingError> {
     let extended = checked(instance, killers, deadline)?;
-    let alive = antichain(instance, &extended, killers, deadline)?;
-    Ok(Answer::new(instance, alive, killers.to_vec(), KillersKind::KillingFunction))
+    Ok(antichain(instance, &extended, killers, deadline)?)
 }
 
 fn checked(
@@ -74,12 +72,12 @@ fn checked(
 }
 
 /// The saturating values under a function that was built to be valid.
-pub(super) fn alive_under(
+pub(super) fn answer_under(
     instance: Instance<'_>,
     potential: &PotentialKillers,
     killers: &[Option<Node>],
     deadline: Deadline,
-) -> Result<Vec<Value>, Halt> {
+) -> Result<Answer, Halt> {
     let extended = extend(instance, potential, killers).expect("each killer was tested for a cycle");
     antichain(instance, &extended, killers, deadline)
 }
@@ -103,7 +101,7 @@ fn antichain(
     extended: &Sorted,
     killers: &[Option<Node>],
     deadline: Deadline,
-) -> Result<Vec<Value>, Halt> {
+) -> Result<Answer, Halt> {
     let rank = |node: Node| extended.rank[node as usize];
     let mut readers = Lists::with_capacity(killers.len(), killers.len());
     killers.iter().for_each(|killer| readers.push_list(killer.map(rank)));
@@ -115,15 +113,20 @@ fn antichain(
         offsets: offsets.map(|all| extended.order.iter().map(|&node| all[node as usize]).collect()),
     };
     // With one reader for each value there is no product, so the search is one minimum cut.
-    let (model, problem) =
-        Model::new(Instance { precedences: &extended.precedences, values: &values, ..instance }, deadline)?;
-    let mut on_branch = || ();
-    let mut search = Search::new(deadline, &mut on_branch);
-    let chosen = search.maximise(&problem).best.chosen;
-    search.halt.map_or(Ok(()), Err)?;
-    let is_alive = |&value: &Value| {
-        model.has_written(&chosen, values.writers[value as usize])
-            && killers[value as usize].is_none_or(|killer| !model.has_read(&chosen, rank(killer)))
-    };
-    Ok((0..killers.len() as Value).filter(is_alive).collect())
+    let cut = best_cut(
+        Instance { precedences: &extended.precedences, values: &values, ..instance },
+        deadline,
+        &mut || (),
+    );
+    match (cut.status, cut.answer) {
+        (Status::Halted(halt), _) => Err(halt),
+        (_, None) => Err(Halt::Time),
+        (_, Some(mut answer)) => {
+            answer.killers.copy_from_slice(killers);
+            answer.killers_kind = KillersKind::KillingFunction;
+            answer.witness.schedule =
+                extended.rank.iter().map(|&rank| answer.witness.schedule[rank as usize]).collect();
+            Ok(answer)
+        }
+    }
 }

@@ -17,18 +17,18 @@ use std::collections::BinaryHeap;
 
 use super::below::{BitRange, visit_sets_below};
 use super::extended::ExtendedGraph;
-use super::function::alive_under;
+use super::function::answer_under;
 use super::potential::{self, PotentialKillers};
 use crate::lists::Lists;
 use crate::partition::Partition;
-use crate::{Answer, Deadline, Halt, Instance, KillersKind, Node, Outcome, Value};
+use crate::{Deadline, Halt, Instance, Node, Outcome, Value};
 
 /// The precise estimate: the saturating values under Greedy-k's killing function.
 pub fn greedy_k(instance: Instance<'_>, deadline: Deadline) -> Outcome {
-    Outcome::heuristic(choose(instance, deadline).and_then(|(potential, killers)| {
-        let alive = alive_under(instance, &potential, &killers, deadline)?;
-        Ok(Answer::new(instance, alive, killers, KillersKind::KillingFunction))
-    }))
+    let chosen = choose(instance, deadline);
+    Outcome::heuristic(
+        chosen.and_then(|(potential, killers)| answer_under(instance, &potential, &killers, deadline)),
+    )
 }
 
 /// Greedy-k's killing function, which is always valid.

@@ -48,20 +48,19 @@ pub(super) fn find(
     (1..bits.len()).for_each(|node| bits[node] += bits[node - 1]);
 
     let mut is_killer = vec![true; readers.items().len()];
-    let mut killers: Vec<Node> = Vec::new();
+    let (mut killer_bits, mut killer_mask) = (Vec::new(), vec![0u64; succs.len() / 64 + 1]);
     let decide = |node: Node, sets: &[BitRange]| {
         for &value in &decided[node as usize] {
-            killers.clear();
             // A reader that reaches another one reaches a killer.
             for index in readers.span(value as usize).rev() {
-                let reader = readers.items()[index];
-                is_killer[index] =
-                    !killers.iter().any(|&killer| sets[reader as usize].contains(bits[killer as usize]));
+                let reader = readers.items()[index] as usize;
+                is_killer[index] = !sets[reader].meets(&killer_bits, &killer_mask);
                 if is_killer[index] {
-                    deadline.check_at(killers.len())?;
-                    killers.push(reader);
+                    killer_bits.push(bits[reader]);
+                    killer_mask[bits[reader] / 64] |= 1 << (bits[reader] % 64);
                 }
             }
+            killer_bits.drain(..).for_each(|bit| killer_mask[bit / 64] = 0);
         }
         Ok(())
     };

@@ -53,6 +53,35 @@ fn with_offsets_no_killing_function_may_reach_the_saturation() {
 }
 
 #[test]
+fn a_path_that_dips_far_below_zero_still_orders_a_read_before_a_write() {
+    // The latencies from the reader of `first` to the writer of `second` sum to `total`.
+    for (total, expected) in [(0, 1), (-1, 2)] {
+        let mut graph = Graph::default();
+        let nodes: Vec<_> = (0..=81).map(|node| graph.add_node(&node.to_string(), "op")).collect();
+        let first = graph.add_value(nodes[0], "GR").unwrap();
+        graph.add_value(nodes[81], "GR").unwrap();
+        graph.add_edge(Edge::flow(first, nodes[1]));
+        for step in 1..81 {
+            let latency = if step == 1 {
+                1 + total
+            } else if step <= 40 {
+                1
+            } else {
+                -1
+            };
+            graph.add_edge(Edge { latency, ..Edge::serial(nodes[step], nodes[step + 1]) });
+        }
+        let dag = graph.unroll(1).unwrap();
+        let instance = dag.instance("GR").unwrap();
+        assert_eq!(proved(instance, &exact(instance, Deadline::NEVER)), expected);
+        assert_eq!(checked(instance, &greedy_k(instance, Deadline::NEVER)), expected);
+        assert!(
+            checked(instance, &highwater_saturation::greedy_k_fast(instance, Deadline::NEVER)) <= expected
+        );
+    }
+}
+
+#[test]
 fn only_values_that_die_are_mapped_and_only_to_potential_killers() {
     let dag = flow_graph(3, &[(0, 1), (0, 2), (1, 2)]);
     let check = |killers: &[_]| check_killing_function(dag.instance("GR").unwrap(), killers, Deadline::NEVER);

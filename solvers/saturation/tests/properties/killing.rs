@@ -11,7 +11,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 
 use crate::oracle::{below, most_alive};
-use crate::sample::{Timing, for_each_instance};
+use crate::sample::{TIMINGS, Timing, for_each_instance};
 
 type Edges = Vec<(Node, Node, i32)>;
 
@@ -46,7 +46,7 @@ fn potential_killers_are_the_readers_that_reach_no_other() {
 #[test]
 fn a_random_function_is_refused_for_a_cycle_or_gives_the_most_values_that_it_allows() {
     let (mut valid, mut cyclic) = (0, 0);
-    for timing in [Timing::Plain, Timing::Offsets] {
+    for timing in TIMINGS {
         for_each_instance(600, 14, timing, |dag, instance, seed| {
             let mut random = SmallRng::seed_from_u64(seed);
             let potential = plain_potential_killers(dag, instance);

@@ -11,7 +11,11 @@ pub enum Timing {
     Plain,
     /// Offsets and latencies of either sign.
     Offsets,
+    /// Offsets, latencies of zero or more, and more serial edges than flow edges.
+    Pipelined,
 }
+
+pub const TIMINGS: [Timing; 3] = [Timing::Plain, Timing::Offsets, Timing::Pipelined];
 
 /// Calls `test` on each register type of one graph for each seed.
 pub fn for_each_instance(
@@ -36,20 +40,24 @@ pub fn graph(seed: u64, most: usize, timing: Timing) -> Graph {
     nodes.shuffle(&mut random);
 
     let mut values = Vec::new();
-    let (spread, window) = (i32::from(timing == Timing::Offsets), random.random_range(3..=most.max(3)));
+    let (spread, window) = (i32::from(timing != Timing::Plain), random.random_range(3..=most.max(3)));
+    let (floor, serial) =
+        if timing == Timing::Offsets { (-9, 0.15) } else { (0, 0.15 + 0.6 * f64::from(spread)) };
+    let reads = if timing == Timing::Pipelined { 0..=1 } else { 1..=3 };
     let sources = random.random_range(1..=count / 2 + 1);
     for (index, &node) in nodes.iter().enumerate() {
         let [read, write] = [(); 2].map(|()| spread * random.random_range(-1..=2));
         graph.set_offset(node, Access::Read, None, read).unwrap();
         graph.set_offset(node, Access::Write, None, write).unwrap();
-        for _ in 0..if index < sources || values.is_empty() { 0 } else { random.random_range(1..=3) } {
+        for _ in 0..if index < sources || values.is_empty() { 0 } else { random.random_range(reads.clone()) }
+        {
             let (value, written) =
                 values[random.random_range(values.len().saturating_sub(window)..values.len())];
-            let least: i32 = written - read;
+            let least = floor.max(written - read);
             graph.add_edge(Edge { latency: least + random.random_range(0..=2), ..Edge::flow(value, node) });
         }
-        if index > 0 && random.random_bool(0.15) {
-            let latency = random.random_range(-2 * spread..=2);
+        if index > 0 && random.random_bool(serial) {
+            let latency = random.random_range(floor.max(-2)..=2);
             graph.add_edge(Edge { latency, ..Edge::serial(nodes[random.random_range(0..index)], node) });
         }
         for _ in 0..[0, 1, 1, 1, 1, 2][random.random_range(0..6)] {

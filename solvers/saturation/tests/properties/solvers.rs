@@ -8,7 +8,7 @@ use highwater_saturation::{
 };
 
 use crate::oracle;
-use crate::sample::{Timing, for_each_instance, layered};
+use crate::sample::{TIMINGS, Timing, for_each_instance, layered};
 
 /// The answer's size, once its witness and its killers have been checked.
 #[track_caller]
@@ -32,7 +32,7 @@ pub fn proved(instance: Instance<'_>, outcome: &Outcome) -> usize {
 
 #[test]
 fn exact_equals_the_best_of_all_schedules() {
-    for timing in [Timing::Plain, Timing::Offsets] {
+    for timing in TIMINGS {
         for_each_instance(150, 4, timing, |dag, instance, seed| {
             let expected = oracle::by_schedules(dag, instance, 16);
             assert_eq!(oracle::by_subsets(dag, instance), expected, "the two oracles, seed {seed}");
@@ -43,7 +43,7 @@ fn exact_equals_the_best_of_all_schedules() {
 
 #[test]
 fn exact_solvers_equal_brute_force_and_no_heuristic_beats_it() {
-    for timing in [Timing::Plain, Timing::Offsets] {
+    for timing in TIMINGS {
         for_each_instance(1500, 14, timing, |dag, instance, seed| {
             let expected = oracle::by_subsets(dag, instance);
             assert_eq!(proved(instance, &exact(instance, Deadline::NEVER)), expected, "seed {seed}");
@@ -105,7 +105,7 @@ mod ilp {
 
     #[test]
     fn both_programs_equal_brute_force() {
-        for timing in [Timing::Plain, Timing::Offsets] {
+        for timing in TIMINGS {
             for_each_instance(150, 14, timing, |dag, instance, seed| {
                 let outcome = ilp(instance, Deadline::NEVER).unwrap();
                 assert_eq!(proved(instance, &outcome), oracle::by_subsets(dag, instance), "seed {seed}");
@@ -123,7 +123,7 @@ mod ilp {
             let expected = proved(instance, &ilp(instance, Deadline::NEVER).unwrap());
             assert_eq!(proved(instance, &exact(instance, Deadline::NEVER)), expected, "seed {seed}");
         };
-        for timing in [Timing::Plain, Timing::Offsets] {
+        for timing in TIMINGS {
             for_each_instance(30, 120, timing, |_, instance, seed| agree(instance, seed));
         }
         (0..10).for_each(|seed| agree(layered(seed, 12, 4).instance("GR").unwrap(), seed));

@@ -6,11 +6,13 @@
 //! weights and arcs. The only reductions are those of [`super::reduce`] that fix a node.
 
 mod packing;
+mod state;
 
 use super::problem::{Problem, Solution};
 use super::progress::Progress;
 use crate::Halt;
 use packing::Packing;
+use state::State;
 
 /// A set of nodes.
 type Set = u128;
@@ -24,20 +26,12 @@ struct Product {
     cost: i32,
 }
 
-/// A partial solution.
-#[derive(Clone)]
-struct State {
-    free: Set,
-    chosen: Set,
-    score: i32,
-    /// With the cost of the products in which a node is the last free member.
-    weights: [i32; MAX_NODES],
-}
-
 pub(super) struct ConflictSearch {
     /// Neither holds the node itself.
     ancestors: [Set; MAX_NODES],
     descendants: [Set; MAX_NODES],
+    /// The nodes that have an ancestor.
+    dependent: Set,
     nodes: usize,
     root: (State, Vec<Product>),
     packing: Packing,
@@ -50,8 +44,7 @@ pub(super) struct ConflictSearch {
 impl ConflictSearch {
     /// `None` if the problem has more than [`MAX_NODES`].
     pub fn new(problem: &Problem) -> Option<Box<Self>> {
-        let mut weights = [0; MAX_NODES];
-        weights.get_mut(..problem.len())?.copy_from_slice(&problem.weights);
+        let state = State::new(&problem.weights)?;
         let (mut ancestors, mut descendants) = ([0; MAX_NODES], [0; MAX_NODES]);
         for (node, pred) in problem.preds.pairs() {
             ancestors[node as usize] |= ancestors[pred as usize] | 1 << pred;
@@ -62,16 +55,16 @@ impl ConflictSearch {
         let as_set = |nodes: &[u32]| nodes.iter().fold(0, |set: Set, node| set | 1 << node);
         let products = problem.products.iter().zip(&problem.costs);
         let mut products: Vec<_> =
-            products.map(|(nodes, &cost)| Product { members: as_set(nodes), cost: cost }).collect();
+            products.map(|(nodes, &cost)| Product { members: as_set(nodes), cost }).collect();
         // Packing the products of little-used nodes first leaves room for more.
         let loads = problem.loads();
         products.sort_by_cached_key(|product| members(product.members).map(|node| loads[node]).sum::<i32>());
-        let free = (0..problem.len()).fold(0, |set, node| set | 1 << node);
         Some(Box::new(Self {
             ancestors,
             descendants,
+            dependent: descendants.iter().fold(0, |all, below| all | below),
             nodes: problem.len(),
-            root: (State { free, chosen: 0, score: 0, weights }, products),
+            root: (state, products),
             packing: Packing::new(),
             spare_lists: Vec::new(),
             best: (0, None),
@@ -82,7 +75,7 @@ impl ConflictSearch {
     /// The bound before any branching.
     pub fn root_bound(&mut self) -> i64 {
         let (state, products) = &self.root;
-        self.packing.bound(state, products, &self.ancestors, i32::MIN).into()
+        self.packing.bound(state, products, &self.ancestors, self.dependent, i32::MIN).into()
     }
 
     /// Settles `progress`, unless `keep_going` fails. It is called every few hundred steps.
@@ -120,16 +113,19 @@ impl ConflictSearch {
                 keep_going()?;
             }
             self.simplify(&mut state, &mut products);
-            if state.score > self.best.0 && state.free == 0 {
-                self.best = (state.score, Some(state.chosen));
+            if state.hope > self.best.0 && state.free == 0 {
+                self.best = (state.hope, Some(state.chosen));
             }
-            if self.packing.bound(&state, &products, &self.ancestors, self.best.0) <= self.best.0 {
+            if self.packing.bound(&state, &products, &self.ancestors, self.dependent, self.best.0)
+                <= self.best.0
+            {
                 break;
             }
             let node = self.branching_node(&state, &products);
-            let free = state.free & !(self.descendants[node] | 1 << node);
-            self.visit(State { free, ..state.clone() }, &products, keep_going)?;
-            state.choose(self.ancestors[node] | 1 << node);
+            let mut without = state.clone();
+            without.leave_out(self.descendants[node] | only(node));
+            self.visit(without, &products, keep_going)?;
+            state.choose(self.ancestors[node] | only(node));
         }
         self.spare_lists.push(products);
         Ok(())
@@ -147,8 +143,7 @@ impl ConflictSearch {
                 let members = members & state.free;
                 let stays = is_possible & has_several(members);
                 if is_possible & !stays {
-                    *state.weights.get_mut(members.trailing_zeros() as usize).unwrap_or(&mut state.score) -=
-                        cost;
+                    state.charge(members, cost);
                 }
                 products[kept] = Product { members, cost };
                 kept += usize::from(stays);
@@ -159,15 +154,14 @@ impl ConflictSearch {
             products.truncate(kept);
 
             let before = state.free;
-            let gains = members(before).fold(0, |set, node| set | Set::from(state.weights[node] > 0) << node);
-            for node in members(before & !gains) {
+            for node in members(before & !state.gains) {
                 if self.descendants[node] & state.free == 0 {
-                    state.free &= !(1 << node);
+                    state.leave_out(only(node));
                 }
             }
-            for node in members(gains & !overloaded) {
+            for node in members(state.gains & !overloaded) {
                 if self.ancestors[node] & state.free == 0 {
-                    state.choose(1 << node);
+                    state.choose(only(node));
                 }
             }
             if state.free == before {
@@ -188,12 +182,18 @@ impl ConflictSearch {
     }
 }
 
-impl State {
-    fn choose(&mut self, nodes: Set) {
-        self.score += members(nodes & self.free).map(|node| self.weights[node]).sum::<i32>();
-        self.chosen |= nodes;
-        self.free &= !nodes;
-    }
+/// From a table, since shifting 128 bits takes several steps.
+#[inline]
+fn only(node: usize) -> Set {
+    const SETS: [Set; MAX_NODES] = {
+        let (mut sets, mut node) = ([0; MAX_NODES], 0);
+        while node < MAX_NODES {
+            sets[node] = 1 << node;
+            node += 1;
+        }
+        sets
+    };
+    SETS[node % MAX_NODES]
 }
 
 #[inline]

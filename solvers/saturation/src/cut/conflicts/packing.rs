@@ -10,7 +10,7 @@
 //! if one member is left out, the rest are chosen. Unit propagation over all the wishes, and along
 //! the arcs, then finds further conflicts.
 
-use super::{MAX_NODES, Product, Set, State, has_several, members};
+use super::{MAX_NODES, Product, Set, State, has_several, members, only};
 
 #[derive(Clone, Copy, Default)]
 struct Group {
@@ -64,24 +64,19 @@ impl Packing {
         state: &State,
         products: &[Product],
         ancestors: &[Set; MAX_NODES],
+        dependent: Set,
         enough: i32,
     ) -> i32 {
         self.weights = state.weights;
         self.products.clear();
         self.products.extend_from_slice(products);
-        (self.wished, self.grouped) = (0, 0);
-        let mut bound = state.score;
-        let mut with_ancestors = 0;
-        for node in members(state.free) {
-            let weight = state.weights[node];
-            bound += weight.max(0);
-            self.wished |= Set::from(weight > 0) << node;
-            with_ancestors |= Set::from(ancestors[node] & state.free != 0) << node;
-            if weight < 0 {
-                self.products.push(Product { members: 1 << node, cost: -weight });
-            }
-        }
-        bound -= self.pack_groups();
+        (self.wished, self.grouped) = (state.gains, 0);
+        let losses = members(state.free & !state.gains)
+            .map(|node| Product { members: only(node), cost: -state.weights[node] });
+        self.products.extend(losses.filter(|loss| loss.cost > 0));
+        let with_ancestors =
+            members(state.free & dependent).filter(|&node| ancestors[node] & state.free != 0).map(only).sum();
+        let mut bound = state.hope - self.pack_groups();
         let arcs = Arcs { ancestors, with_ancestors, free: state.free };
         while bound > enough {
             let usable = if with_ancestors == 0 { self.wished | self.grouped } else { Set::MAX };
@@ -169,14 +164,14 @@ impl Packing {
         let (mut open, mut seen, mut groups, mut left_out) =
             (self.products[complete].members, self.wished, Set::MIN, Set::MIN);
         while let Some(node) = members(open & !seen).next() {
-            seen |= 1 << node;
+            seen |= only(node);
             match self.chosen_by[node] {
-                Cause::Descendant(below) => open |= 1 << below,
-                Cause::Mate(mate) if left_out >> mate & 1 == 0 => {
+                Cause::Descendant(below) => open |= only(below.into()),
+                Cause::Mate(mate) if left_out & only(mate.into()) == 0 => {
                     let product = self.left_out_by[mate as usize];
-                    left_out |= 1 << mate;
-                    groups |= 1 << self.group_of[mate as usize];
-                    open |= self.products[product].members & !(1 << mate);
+                    left_out |= only(mate.into());
+                    groups |= only(self.group_of[mate as usize].into());
+                    open |= self.products[product].members & !only(mate.into());
                     if product != complete {
                         self.at_fault.push(product);
                     }
@@ -206,7 +201,7 @@ impl Packing {
     fn use_up(&mut self, nodes: Set, weight: i32) {
         for node in members(nodes) {
             self.weights[node] -= weight;
-            self.wished &= !(Set::from(self.weights[node] == 0) << node);
+            self.wished &= if self.weights[node] == 0 { !only(node) } else { Set::MAX };
         }
     }
 }
