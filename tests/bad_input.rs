@@ -16,7 +16,7 @@ fn each_fault_is_reported_with_its_file_and_line_and_the_rest_runs() {
     let errors = scratch.columns("out/errors.csv", "source line message");
     let expected = [
         "in/broken.json.gz  cannot read: invalid gzip header",
-        "in/mixed.jsonl 2 EOF while parsing",
+        "in/mixed.jsonl 2 invalid JSON: EOF while parsing",
         "in/mixed.jsonl 4 cycle of distance 0: `a` -> `a`",
         "missing.json  cannot read: No such file",
         "notes.txt  unknown kind of file",

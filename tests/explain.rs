@@ -66,7 +66,10 @@ fn one_of_several_graphs_is_picked_by_name_or_place() {
     assert_contains(&scratch.run("saturation in.jsonl", 2).stderr, "`two` (record 1) and `three` (record 2)");
     assert_contains(&scratch.run("saturation in.jsonl --instance three", 0).stdout, "saturation 3");
     assert_contains(&scratch.run("saturation in.jsonl --record 1", 0).stdout, "saturation 2");
-    assert_contains(&scratch.run("saturation in.jsonl --record 3", 1).stderr, "in.jsonl:3: EOF");
+    assert_contains(
+        &scratch.run("saturation in.jsonl --record 3", 1).stderr,
+        "in.jsonl:3: this is not one whole graph",
+    );
     assert_contains(&scratch.run("saturation in.jsonl --record 4", 2).stderr, "no such graph");
 }
 

@@ -30,8 +30,12 @@ pub enum Cause {
     Encoding,
     #[error("{message} (column {column})")]
     Json { message: String, column: usize },
-    #[error("more text follows the graph; a file with one graph a line ends in .jsonl")]
+    #[error(
+        "more text follows the graph; several graphs go in a .jsonl file, on lines that end in LF or CRLF"
+    )]
     SeveralGraphs,
+    #[error("this is not one whole graph; an array, or a graph over several lines, goes in a .json file")]
+    NotOneGraph,
     #[error("the node id `{0}` is repeated")]
     RepeatedId(String),
     #[error("the edge `{from}` -> `{to}` names the unknown node `{unknown}`")]
@@ -61,7 +65,8 @@ impl InputError {
     /// A JSON error in a text that starts on `first_line` of its file.
     pub(crate) fn from_json(error: &serde_json::Error, first_line: u64) -> Self {
         let (full, column) = (error.to_string(), error.column());
-        let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message).to_owned();
+        let message = full.rsplit_once(" at line ").map_or(&*full, |(message, _)| message);
+        let message = format!("{}{message}", if error.is_data() { "" } else { "invalid JSON: " });
         Self::at(first_line + error.line().saturating_sub(1) as u64, Cause::Json { message, column })
     }
 }

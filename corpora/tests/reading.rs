@@ -95,6 +95,8 @@ fn each_fault_names_its_line_and_its_cause() {
         (r#"{"op": "add"}"#, "", "3: missing field `id`"),
         (r#"{"id": "b", "writes": "GR"}"#, "", "3: invalid type: string \"GR\", expected a sequence"),
         (r#"{"id": "b", "writes": [""]}"#, "", "3: node `b` writes a register type with an empty name"),
+        (r#"{"id": "b", "writes": ["gr "]}"#, "", "1: the register types `GR` and `gr ` look like one"),
+        (r#"{"id": "b", "read_offset": {"gr": 1}}"#, "", "1: the register types `gr` and `GR` look like one"),
         (r#"{"id": "b", "live_out": [0]}"#, "", "3: `live_out` of node `b` names value 0, but it writes 0"),
         (r#"{"id": "b", "read_offset": 2000000000}"#, "", "3: node `b` has the offset 2000000000; the limit"),
         (
@@ -161,6 +163,7 @@ fn faults_of_a_whole_file_say_what_it_is() {
     assert!(read("g.json", format!("{AXPY}\n{AXPY}"))[0].starts_with("2: more text follows the graph"));
     assert!(read("g.jsonl", b"\n{\"name\": \"\xe9\"}")[0].starts_with("2: the text is not UTF-8"));
     assert!(read("g.json", format!("[\n{AXPY},\n{{}}]"))[1].starts_with("3: missing field `nodes`"));
+    assert!(read("g.jsonl", format!("[\n{AXPY}\n]"))[0].starts_with("1: this is not one whole graph"));
     assert_eq!(read("g.json", "[".repeat(100_000)).len(), 1);
 }
 

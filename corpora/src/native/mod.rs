@@ -27,6 +27,9 @@ pub fn read_graph(record: &Record, copies: u32) -> Result<NamedDag, InputError> 
     let line_at = |offset: usize| record.line + record.text.get(..offset).map_or(0, count_lines);
     let text = str::from_utf8(&record.text)
         .map_err(|error| InputError::at(line_at(error.valid_up_to()), Cause::Encoding))?;
+    if text.starts_with('[') || text == "{" {
+        return Err(InputError::at(record.line, Cause::NotOneGraph));
+    }
     let mut parser = serde_json::Deserializer::from_str(text);
     let written =
         GraphText::deserialize(&mut parser).map_err(|error| InputError::from_json(&error, record.line))?;

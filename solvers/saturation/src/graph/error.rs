@@ -49,6 +49,9 @@ pub enum GraphError {
     /// The graph writes more than [`MAX_REGISTER_TYPES`].
     #[error("more than {MAX_REGISTER_TYPES} register types; `writes` lists types, not registers")]
     TooManyTypes,
+    /// Two names of register types differ only in letter case, or in what surrounds them.
+    #[error("the register types `{0}` and `{1}` look like one; spell them the same, or further apart")]
+    SimilarTypes(String, String),
     /// The unroll factor is 0.
     #[error("the unroll factor must be at least 1")]
     NoCopies,

@@ -23,6 +23,7 @@ impl Graph {
         if copies == 0 {
             return Err(GraphError::NoCopies);
         }
+        self.check_type_names()?;
         let offsets: Vec<_> = self.register_types.iter().map(|name| self.offsets_of(name)).collect();
         self.check_latencies(&offsets)?;
         let layout = Layout::new(&self, copies)?;
@@ -40,6 +41,21 @@ impl Graph {
         let mut register_types: Vec<_> = self.register_types.into_iter().zip(values).collect();
         register_types.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(Dag { labels: self.labels, origins, precedences: sorted.precedences, register_types, copies })
+    }
+
+    /// A slip in one name would split a type in two, or drop an offset, and lower the answer unseen.
+    fn check_type_names(&self) -> Result<(), GraphError> {
+        fn core(name: &str) -> &str {
+            name.trim_matches(|character: char| character.is_whitespace() || ".,;".contains(character))
+        }
+        let with_offsets = self.offsets.iter().filter_map(|offset| offset.register_type.as_ref());
+        for name in self.register_types.iter().chain(with_offsets) {
+            let is_similar = |other: &&String| *other != name && core(other).eq_ignore_ascii_case(core(name));
+            if let Some(other) = self.register_types.iter().find(is_similar) {
+                return Err(GraphError::SimilarTypes(name.clone(), other.clone()));
+            }
+        }
+        Ok(())
     }
 
     fn check_latencies(&self, offsets: &[Option<Vec<Offsets>>]) -> Result<(), GraphError> {
