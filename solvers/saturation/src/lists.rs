@@ -40,6 +40,13 @@ impl<T: Copy + Default> Lists<T> {
         self.items.push(item);
     }
 
+    /// Without a branch, for conditions that cannot be predicted.
+    #[inline]
+    pub fn push_if(&mut self, condition: bool, item: T) {
+        self.items.push(item);
+        self.items.truncate(self.items.len() - usize::from(!condition));
+    }
+
     #[inline]
     pub fn close(&mut self) {
         self.starts.push(self.items.len() as u32);

@@ -42,19 +42,24 @@ impl Ancestry {
         sort_falling(preds);
         let block = (self.starts.len() - 1) / 64;
         let start = self.words.len();
-        self.words.resize(start + self.band.min(block + 1), 0);
+        (0..self.band.min(block + 1)).for_each(|_| self.words.push(0));
         self.starts.push(self.words.len() as u32);
         let (earlier, row) = self.words.split_at_mut(start);
-        preds.retain(|&pred| {
-            let Some(near @ [_, ..]) = row.get_mut(block - pred as usize / 64..) else { return true };
-            if near[0] & bit(pred) != 0 {
-                return false;
+        let mut kept = 0;
+        for index in 0..preds.len() {
+            let pred = preds[index];
+            if let Some(near @ [_, ..]) = row.get_mut(block - pred as usize / 64..) {
+                if near[0] & bit(pred) != 0 {
+                    continue;
+                }
+                near[0] |= bit(pred);
+                let above = &earlier[self.starts[pred as usize] as usize..];
+                near.iter_mut().zip(above).for_each(|(word, above)| *word |= above);
             }
-            near[0] |= bit(pred);
-            let above = &earlier[self.starts[pred as usize] as usize..];
-            near.iter_mut().zip(above).for_each(|(word, above)| *word |= above);
-            true
-        });
+            preds[kept] = pred;
+            kept += 1;
+        }
+        preds.truncate(kept);
     }
 
     /// Takes back the last node.

@@ -65,41 +65,43 @@ impl Events {
         }
         let levels = levels(instance, &reads, &writes, &windows, deadline)?;
 
-        // `levels` lists the last node first, and the highest level first.
+        // Reversed, the levels are in the order of the events.
         let count = levels.items().len();
-        let event_at = |node: usize, level: i64| {
+        let level_of: Vec<_> = levels.items().iter().rev().copied().collect();
+        let events_of = |node: usize| {
             let span = levels.span(nodes - 1 - node);
-            let above = levels.items()[span.clone()].partition_point(|&other| other > level);
-            (above < span.len()).then(|| (count - 1 - span.start - above) as u32)
+            count - span.end..count - span.start
         };
         let mut events = Self { read: vec![0; nodes], written: vec![0; nodes] };
-        let mut implied = Lists::with_capacity(count, 2 * count);
-        let mut reached = Vec::new();
+        let mut implied = Lists::with_capacity(count, 3 * count);
+        let mut preds = Vec::new();
         for node in 0..nodes {
             deadline.check_at(node)?;
-            reached.clear();
-            reached.resize(instance.precedences.preds[node].len(), None);
-            for (step, &level) in levels[nodes - 1 - node].iter().rev().enumerate() {
-                let event = implied.len() as u32;
-                if step > 0 {
-                    implied.push(event - 1);
-                }
-                for ((from, latency), reached) in instance.precedences.incoming(node).zip(&mut reached) {
-                    // An arc is needed only if the level below does not have it.
-                    if let Some(target) = event_at(from, level + latency)
-                        && reached.replace(target) != Some(target)
-                    {
-                        implied.push(target);
-                    }
+            let own = events_of(node);
+            if own.is_empty() {
+                continue;
+            }
+            // For each predecessor, the events that no level so far implies.
+            preds.clear();
+            preds.extend(
+                instance.precedences.incoming(node).map(|(from, latency)| (events_of(from), latency)),
+            );
+            let (read, write) = (instance.read_offset(node as Node), instance.write_offset(node as Node));
+            let (mut below_read, mut below_write) = (own.start, own.start);
+            for event in own.clone() {
+                let level = level_of[event];
+                implied.push_if(event > own.start, (event as u32).wrapping_sub(1));
+                for (rest, latency) in &mut preds {
+                    let reached =
+                        level_of[rest.clone()].iter().filter(|&&other| other <= level + *latency).count();
+                    rest.start += reached;
+                    implied.push_if(reached > 0, (rest.start as u32).wrapping_sub(1));
                 }
                 implied.close();
-                if level == instance.read_offset(node as Node) {
-                    events.read[node] = event;
-                }
-                if level == instance.write_offset(node as Node) {
-                    events.written[node] = event;
-                }
+                below_read += usize::from(level < read);
+                below_write += usize::from(level < write);
             }
+            (events.read[node], events.written[node]) = (below_read as u32, below_write as u32);
         }
         Ok((events, implied))
     }
@@ -130,15 +132,17 @@ fn levels(
 ) -> Result<Lists<i64>, Halt> {
     const END: u32 = u32::MAX;
     let nodes = instance.node_count();
-    // The levels that successors have asked of each node, as linked lists.
+    // What successors have asked of each node: mostly its ceiling, and lower levels as linked lists.
+    let mut needs_ceiling = vec![false; nodes];
     let mut newest = vec![END; nodes];
     let mut requests: Vec<(i64, u32)> = Vec::with_capacity(instance.precedences.preds.items().len());
     let mut levels = Lists::with_capacity(nodes, 2 * nodes);
     let mut own = Vec::new();
     for node in (0..nodes).rev() {
         deadline.check_at(node)?;
+        own.extend(needs_ceiling[node].then_some(windows[node].ceiling));
         if writes[node] {
-            own.push(instance.write_offset(node as Node));
+            insert_falling(&mut own, instance.write_offset(node as Node));
         }
         let mut next = newest[node];
         while let Some(&(level, older)) = requests.get(next as usize) {
@@ -152,13 +156,12 @@ fn levels(
         }
         for (from, latency) in instance.precedences.incoming(node) {
             let Window { floor, ceiling } = windows[from];
-            let mut previous = None;
-            for level in own.iter().map(|level| level + latency).take_while(|&level| level >= floor) {
-                let level = level.min(ceiling);
-                if previous.replace(level) != Some(level) {
-                    requests.push((level, newest[from]));
-                    newest[from] = requests.len() as u32 - 1;
-                }
+            let carried = own.iter().map(|level| level + latency);
+            needs_ceiling[from] |=
+                carried.clone().next().is_some_and(|highest| highest >= ceiling.max(floor));
+            for level in carried.filter(|level| (floor..ceiling).contains(level)) {
+                requests.push((level, newest[from]));
+                newest[from] = requests.len() as u32 - 1;
             }
         }
         if reads[node] {

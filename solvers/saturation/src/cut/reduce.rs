@@ -16,7 +16,7 @@ use super::problem::Problem;
 use super::sweep::{Direction, Step, sweep};
 
 /// The first sweeps meet the most nodes, and find most of what they remove close by.
-const NARROW_BAND: usize = 4;
+const NARROW_BAND: usize = 2;
 
 /// The way from a kernel's solutions back to those of the problem that it came from.
 #[derive(Default)]
