@@ -2,8 +2,8 @@
 //!
 //! On real graphs the relaxation's optimum is nearly always the true one, but its solution lies
 //! between many true ones. So while the estimate is above the best score, it *dives*: it drives a
-//! copy of the values to a corner and rounds that.
-//! Only [`super::dual`] lowers the bound, and only a scored closed set raises the best.
+//! copy of the values to a corner and rounds that. Only [`super::dual`] lowers the bound, and only a
+//! scored closed set raises the best.
 
 use super::charge::Charges;
 use super::descent::Descent;

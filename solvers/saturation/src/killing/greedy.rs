@@ -9,8 +9,9 @@
 //!
 //! let it kill those values, and add the values at or below it to Y. It may kill a value only if it
 //! reaches no other potential killer of that value in the graph as extended so far, which keeps the
-//! function valid. Ties go to the killer that covers more, then to the later node. Components are
-//! taken from the end of the graph, by their first killer.
+//! function valid. Ties go to the killer that covers more, then to the one with fewer values in the
+//! union (the ratio does not tell none from one), then to the earlier node. Components are taken
+//! from the end of the graph, by their first killer.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -146,7 +147,9 @@ struct Rating {
 
 impl Ord for Rating {
     fn cmp(&self, other: &Self) -> Ordering {
-        let key = |own: &Self, other: &Self| (own.covers * other.burden.max(1), own.covers, own.killer);
+        let key = |own: &Self, other: &Self| {
+            (own.covers * other.burden.max(1), own.covers, other.burden, other.killer)
+        };
         key(self, other).cmp(&key(other, self))
     }
 }

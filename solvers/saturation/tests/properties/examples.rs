@@ -34,6 +34,25 @@ fn greedy_k_breaks_a_tie_toward_the_killer_that_covers_more() {
 }
 
 #[test]
+fn greedy_k_prefers_a_killer_that_writes_nothing_in_either_order() {
+    for readers in [["store", "add"], ["add", "store"]] {
+        let mut graph = Graph::default();
+        let load = graph.add_node("load", "");
+        let value = graph.add_value(load, "GR").unwrap();
+        for id in readers {
+            let reader = graph.add_node(id, "");
+            graph.add_edge(Edge::flow(value, reader));
+            if id == "add" {
+                graph.add_value(reader, "GR").unwrap();
+            }
+        }
+        let dag = graph.unroll(1).unwrap();
+        let instance = dag.instance("GR").unwrap();
+        assert_eq!(checked(instance, &greedy_k(instance, Deadline::NEVER)), 2);
+    }
+}
+
+#[test]
 fn with_offsets_no_killing_function_may_reach_the_saturation() {
     let mut graph = Graph::default();
     let [a, b, c] = ["a", "b", "c"].map(|id| graph.add_node(id, "op"));

@@ -1,5 +1,6 @@
 //! Potential killers, killing functions and Greedy-k, against slow restatements of their definitions.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use highwater_saturation::{
@@ -98,12 +99,12 @@ fn plain_greedy(dag: &Dag, instance: Instance<'_>) -> Vec<Option<Node>> {
                     killers[value].is_none() && last_of(&extended, &potential[value]).contains(&killer)
                 };
                 let victims: Vec<_> = values.clone().filter(may_kill).collect();
-                let ratio =
-                    victims.len() as f64 / cumulated.union(&values_below(killer)).count().max(1) as f64;
-                (ratio, victims.len(), killer, victims)
+                let union = cumulated.union(&values_below(killer)).count();
+                let ratio = victims.len() as f64 / union.max(1) as f64;
+                (ratio, victims.len(), Reverse((union, killer)), victims)
             };
-            let (_, count, killer, victims) =
-                component.iter().map(rate).max_by(|a, b| a.partial_cmp(b).unwrap()).unwrap();
+            let best = component.iter().map(rate).max_by(|a, b| a.partial_cmp(b).unwrap());
+            let (_, count, Reverse((_, killer)), victims) = best.unwrap();
             if count == 0 {
                 break;
             }

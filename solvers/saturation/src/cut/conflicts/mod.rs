@@ -17,7 +17,7 @@ use state::State;
 /// A set of nodes.
 type Set = u128;
 
-pub(super) const MAX_NODES: usize = Set::BITS as usize;
+const MAX_NODES: usize = Set::BITS as usize;
 
 /// A product, less its members that have been chosen.
 #[derive(Clone, Copy)]
