@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::progress::Progress;
 use super::protocol::Job;
-use super::{SharedStore, lock};
+use super::{SharedStore, lock, record_fault};
 use crate::error::Result;
 use crate::store::{Place, SourceId, is_results_folder};
 
@@ -149,8 +149,6 @@ impl<'a> Feed<'a> {
     }
 
     fn refuse(&self, source: SourceId, name: &str, error: InputError) -> Result<()> {
-        let fault = error.into();
-        self.progress.report_fault(name, &fault);
-        lock(self.store).add_error(source, &fault)
+        record_fault(self.store, self.progress, source, name, &error.into())
     }
 }

@@ -21,7 +21,7 @@ use highwater_corpora::Found;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::error::{Exit, Result};
-use crate::store::{Exported, Manifest, NewResult, Store};
+use crate::store::{Exported, Manifest, NewResult, SourceId, Store};
 use crate::study::Settings;
 use feed::{Batch, Feed, walk};
 pub use process::WORKER_COMMAND;
@@ -163,8 +163,7 @@ impl Shared<'_, '_> {
                 Event::Row(result) => drop(results.send(NewResult { place: origins[job].place, result })),
             })?;
             for (origin, fault) in faults {
-                self.progress.report_fault(&origin.source_name, &fault);
-                lock(self.store).add_error(origin.place.source, &fault)?;
+                record_fault(self.store, self.progress, origin.place.source, &origin.source_name, &fault)?;
             }
             self.progress.advance(origins.iter().map(|origin| origin.bytes).sum());
             let fitting = jobs.len() as f64 * BATCH_TIME.div_duration_f64(started.elapsed());
@@ -172,6 +171,18 @@ impl Shared<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// Shows an input's fault, and keeps it for `errors.csv`.
+fn record_fault(
+    store: &SharedStore,
+    progress: &Progress,
+    source: SourceId,
+    name: &str,
+    fault: &Fault,
+) -> Result<()> {
+    progress.report_fault(name, fault);
+    lock(store).add_error(source, fault)
 }
 
 /// A panic in another thread ends the run anyway, so poison needs no handling of its own.
