@@ -1,0 +1,75 @@
+//! The dependences between two bodies that a change of order would break.
+//!
+//! If no two accesses to one location, one of them a write, change places, every read sees what it saw
+//! before. Some may change places all the same: a read of what its own iteration wrote, updates that
+//! commute, stores of one value, and stores that nothing sees.
+
+use super::body::{Body, Use};
+use crate::dependence::{Equations, Question};
+use crate::ir::{Operator, Type, VariableId};
+use crate::trace::{Access, Root};
+
+/// Two accesses that may meet in the wrong order.
+pub struct Conflict<'s, 'a> {
+    pub earlier: &'s Use<'a>,
+    pub later: &'s Use<'a>,
+    pub equations: Equations,
+}
+
+/// Two bodies, and how their order changes.
+pub struct Reordering<'s, 'a> {
+    pub earlier: &'s Body<'a>,
+    pub later: &'s Body<'a>,
+    /// Its given facts say which iterations change places.
+    pub question: &'s Question<'a>,
+    /// Whether a variable may be read after both.
+    pub is_live: &'s dyn Fn(VariableId) -> bool,
+    /// Whether the later body's last iteration still comes last.
+    pub keeps_last: bool,
+}
+
+impl<'s, 'a> Reordering<'s, 'a> {
+    pub fn conflicts(&self) -> impl Iterator<Item = Conflict<'s, 'a>> {
+        self.earlier.rivals(self.later, self.question).filter_map(|(earlier, later)| {
+            let (a, b) = (earlier.access, later.access);
+            let equations = self.question.equations(a, b).filter(|_| !self.commute(a, b))?;
+            let is_unseen = || a.is_write && b.is_write && self.is_unseen(a, b);
+            let is_covered = || {
+                self.earlier.is_covered(earlier, self.question) || self.later.is_covered(later, self.question)
+            };
+            let stands = !is_unseen() && self.question.can_hold(&equations, a, b) && !is_covered();
+            stands.then_some(Conflict { earlier, later, equations })
+        })
+    }
+
+    fn commute(&self, a: &Access, b: &Access) -> bool {
+        let trace = self.question.trace;
+        let ty = trace.memory.regions[a.region].ty;
+        if ty != trace.memory.regions[b.region].ty {
+            return false;
+        }
+        if let (Some(one), Some(other)) = (&a.fold, &b.fold)
+            && one.operator == other.operator
+        {
+            return match (&one.operator, ty) {
+                // In another order, a signed sum might overflow on the way, unless it only ever grows.
+                (Operator::Add, Type::Integer { is_signed: true, .. }) => {
+                    one.sign != 0 && one.sign == other.sign
+                }
+                (Operator::Multiply, Type::Integer { is_signed: true, .. }) => false,
+                _ => ty.is_integer() || ty == Type::Logical,
+            };
+        }
+        let is_steady = |value| trace.atoms.is_invariant(value, self.question.first_varying);
+        ty != Type::Other && a.stored == b.stored && a.stored.as_ref().is_some_and(is_steady)
+    }
+
+    /// Whether nothing can tell which of two writes came last.
+    fn is_unseen(&self, a: &Access, b: &Access) -> bool {
+        let is_dead =
+            |access: &Access| matches!(access.location.root, Root::Variable(id) if !(self.is_live)(id));
+        (is_dead(a) || is_dead(b) || self.keeps_last && self.later.always_rewrites(b))
+            && !self.earlier.needs(a, self.question)
+            && !self.later.needs(a, self.question)
+    }
+}
