@@ -14,7 +14,7 @@ pub enum Found {
     /// A file or folder that could not be looked at.
     Unreadable(Source, InputError),
     /// A file in a folder whose name is of no known kind.
-    Skipped,
+    Skipped(Source),
 }
 
 /// Streams the files at or below `root`, in no set order, following links but not their loops.
@@ -39,8 +39,11 @@ pub fn discover(root: &Path, is_excluded: fn(&Path) -> bool) -> impl Iterator<It
             Ok(entry) if entry.file_type().is_dir() => None,
             Ok(entry) => {
                 let source = source(entry.path());
-                let is_input = entry.depth() == 0 || entry.file_type().is_file() && source.format().is_some();
-                Some(if is_input { Found::Source(source) } else { Found::Skipped })
+                let is_input = entry.depth() == 0
+                    || entry.file_type().is_file()
+                        && source.format().is_some()
+                        && entry.file_name() != "compile_commands.json";
+                Some(if is_input { Found::Source(source) } else { Found::Skipped(source) })
             }
             Err(error) => {
                 let source = source(error.path().unwrap_or(root));

@@ -3,6 +3,7 @@
 use highwater_saturation::GraphError;
 
 use crate::MAX_RECORD_BYTES;
+use crate::code::SyntaxError;
 
 /// A fault in a file. The caller knows which file.
 #[derive(Debug, thiserror::Error)]
@@ -20,7 +21,9 @@ pub struct InputError {
 pub enum Cause {
     #[error("cannot read: {0}")]
     Io(#[from] std::io::Error),
-    #[error("unknown kind of file: expected .json or .jsonl, plain or with .gz or .zst")]
+    #[error(
+        "unknown kind of file: expected graphs (.json, .jsonl), Fortran (.f, .f90, ...) or C (.c), plain or with .gz or .zst"
+    )]
     UnknownKind,
     #[error("the file holds no graph")]
     Empty,
@@ -49,8 +52,22 @@ pub enum Cause {
     UnknownLiveOut { node: String, value: u32, written: usize },
     #[error("node `{0}` writes a register type with an empty name")]
     UnnamedType(String),
+    #[error("this is not text; if it is UTF-16, save it with a byte-order mark, or as UTF-8")]
+    NotText,
+    #[error("unknown kind of file: expected Fortran (.f, .f90, ...) or C (.c)")]
+    NotCode,
+    #[error("the command `{0}` has a quote that is not closed")]
+    Command(String),
+    #[error(transparent)]
+    Syntax(SyntaxError),
     #[error(transparent)]
     Graph(#[from] GraphError),
+}
+
+impl From<SyntaxError> for InputError {
+    fn from(error: SyntaxError) -> Self {
+        Self::at(error.line.into(), Cause::Syntax(error))
+    }
 }
 
 impl InputError {

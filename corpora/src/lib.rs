@@ -2,8 +2,9 @@
 //!
 //! The three steps are apart so that one thread can stream a file while workers parse its records:
 //! [`discover`] yields each [`Source`], [`Source::records`] each [`Record`], and
-//! [`native::read_graph`] the graph in it.
+//! [`native::read_graph`] the graph in it, or a [`code::Library`] the routines.
 
+pub mod code;
 mod discover;
 mod error;
 pub mod native;

@@ -9,20 +9,23 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::source::{Compression, Format};
+use crate::code::Code;
+use crate::source::{Compression, Content, Format};
 use crate::{Cause, InputError};
 
 /// The longest line of a `.jsonl` file, and the longest `.json` file, once decompressed.
 pub const MAX_RECORD_BYTES: u64 = 256 << 20;
 
-/// The text of one graph.
+/// The text of one graph, or of a source file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     /// Its place among the file's records, from 1. Blank lines do not count.
     pub number: u64,
     /// The line that it starts on, from 1.
     pub line: u64,
-    /// The text, without the white space after it.
+    /// Which source file it is; `None` for JSON.
+    pub code: Option<Code>,
+    /// The text. JSON has no white space after it.
     #[serde(with = "serde_bytes")]
     pub text: Vec<u8>,
 }
@@ -31,7 +34,7 @@ pub struct Record {
 pub struct Records {
     text: Box<dyn BufRead + Send>,
     tally: SharedTally,
-    one_record_a_line: bool,
+    content: Content,
     /// The rest of a `.json` file.
     waiting: std::vec::IntoIter<Record>,
     lines: u64,
@@ -82,7 +85,7 @@ impl Records {
         Ok(Self {
             text: Box::new(BufReader::with_capacity(64 << 10, text)),
             tally,
-            one_record_a_line: format.one_record_a_line,
+            content: format.content,
             waiting: Vec::new().into_iter(),
             lines: 0,
             count: 0,
@@ -123,17 +126,25 @@ impl Records {
             }
             if !text.is_empty() {
                 self.count += 1;
-                return Ok(Some(Record { number: self.count, line, text }));
+                return Ok(Some(Record { number: self.count, line, code: None, text }));
             }
         }
     }
 
-    /// One graph, or an array of them.
-    fn whole_file(&mut self) -> Result<Vec<Record>, InputError> {
+    pub(crate) fn whole_text(&mut self) -> Result<Vec<u8>, InputError> {
         let mut text = Vec::new();
         let length = self.text.by_ref().take(MAX_RECORD_BYTES + 1).read_to_end(&mut text);
         if length.map_err(InputError::in_file)? as u64 > MAX_RECORD_BYTES {
             return Err(InputError::in_file(Cause::TooLong));
+        }
+        Ok(text)
+    }
+
+    /// A source file, one graph, or an array of graphs.
+    fn whole_file(&mut self) -> Result<Vec<Record>, InputError> {
+        let mut text = self.whole_text()?;
+        if let Content::Code(code) = &self.content {
+            return Ok(vec![Record { number: 1, line: 1, code: Some(code.clone()), text }]);
         }
         text.truncate(text.trim_ascii_end().len());
         let (mut line, mut counted) = (1, 0);
@@ -148,12 +159,13 @@ impl Records {
                     serde_json::from_slice(&text).map_err(|error| InputError::from_json(&error, 1))?;
                 let records = (1..).zip(graphs).map(|(number, graph)| Record {
                     number,
+                    code: None,
                     line: line_at(graph.get().as_ptr().addr() - text.as_ptr().addr()),
                     text: graph.get().into(),
                 });
                 Ok(records.collect())
             }
-            Some(_) => Ok(vec![Record { number: 1, line: 1, text }]),
+            Some(_) => Ok(vec![Record { number: 1, line: 1, code: None, text }]),
         }
     }
 }
@@ -165,7 +177,7 @@ impl Iterator for Records {
         if self.has_ended {
             return self.waiting.next().map(Ok);
         }
-        let next = if self.one_record_a_line {
+        let next = if matches!(self.content, Content::JsonLines) {
             self.next_line()
         } else {
             self.has_ended = true;
@@ -184,5 +196,5 @@ impl Iterator for Records {
 }
 
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
-    text.iter().filter(|&&byte| byte == b'\n').count() as u64
+    memchr::memchr_iter(b'\n', text).count() as u64
 }

@@ -4,12 +4,17 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use crate::code::{Code, Language};
 use crate::{Cause, InputError, Records};
 
-const BUNDLED: &[u8] = include_bytes!("../data/graphs.jsonl.zst");
-const BUNDLED_NAME: &str = "bundled:graphs.jsonl.zst";
+macro_rules! bundled {
+    ($($name:literal),*) => { [$((concat!("bundled:", $name), include_bytes!(concat!("../data/", $name)))),*] };
+}
 
-/// A file of graphs, on disk or built in.
+const BUNDLED: [(&str, &[u8]); 4] =
+    bundled!["graphs.jsonl.zst", "loops/flow.f90", "loops/kernels.c", "loops/legacy.f"];
+
+/// A file of a corpus, on disk or built in.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// Its path as reached from the path given.
@@ -18,15 +23,27 @@ pub struct Source {
     pub absolute_name: String,
     /// The top folder below the path given, if it lies in one.
     pub folder: Option<String>,
-    /// `None` for the bundled corpus.
-    path: Option<PathBuf>,
+    stored: Stored,
+}
+
+#[derive(Clone, Debug)]
+enum Stored {
+    File(PathBuf),
+    Bundled(&'static [u8]),
 }
 
 /// How a file's name says that it is stored.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Format {
     pub compression: Option<Compression>,
-    pub one_record_a_line: bool,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub(crate) enum Content {
+    Json,
+    JsonLines,
+    Code(Code),
 }
 
 #[derive(Clone, Copy)]
@@ -36,14 +53,14 @@ pub(crate) enum Compression {
 }
 
 impl Source {
-    /// The corpus of real graphs that is built into the program.
-    pub fn bundled() -> Self {
-        Self {
-            name: BUNDLED_NAME.to_owned(),
-            absolute_name: BUNDLED_NAME.to_owned(),
+    /// The files of the corpus that is built into the program.
+    pub fn bundled() -> impl Iterator<Item = Self> {
+        BUNDLED.into_iter().map(|(name, bytes)| Self {
+            name: name.to_owned(),
+            absolute_name: name.to_owned(),
             folder: None,
-            path: None,
-        }
+            stored: Stored::Bundled(bytes),
+        })
     }
 
     /// A file that is named directly.
@@ -56,23 +73,51 @@ impl Source {
             name: text_of(path),
             absolute_name: text_of(absolute),
             folder: folder.map(text_of),
-            path: Some(path.to_owned()),
+            stored: Stored::File(absolute.to_owned()),
         }
+    }
+
+    /// Where it is, unless it is built in.
+    pub fn absolute_path(&self) -> Option<&Path> {
+        if let Stored::File(path) = &self.stored { Some(path) } else { None }
     }
 
     /// Its size as stored; 0 if that cannot be read.
     pub fn size(&self) -> u64 {
-        self.path.as_ref().map_or(BUNDLED.len() as u64, |path| path.metadata().map_or(0, |data| data.len()))
+        match &self.stored {
+            Stored::File(path) => path.metadata().map_or(0, |data| data.len()),
+            Stored::Bundled(bytes) => bytes.len() as u64,
+        }
     }
 
-    /// Opens it, to stream its records.
+    /// Opens it, to stream its records. A source file is one record.
     pub fn records(&self) -> Result<Records, InputError> {
-        let stored: Box<dyn Read + Send> = match &self.path {
-            Some(path) => Box::new(File::open(path).map_err(InputError::in_file)?),
-            None => Box::new(BUNDLED),
-        };
-        let format = self.format().ok_or(InputError::in_file(Cause::UnknownKind))?;
-        Records::new(stored, format).map_err(InputError::in_file)
+        let stored = self.open()?;
+        Records::new(stored, self.format().ok_or(InputError::in_file(Cause::UnknownKind))?)
+            .map_err(InputError::in_file)
+    }
+
+    /// All its text, whatever its kind.
+    pub fn text(&self) -> Result<Vec<u8>, InputError> {
+        let format = self.format().unwrap_or(Format { compression: None, content: Content::Json });
+        Records::new(self.open()?, format).map_err(InputError::in_file)?.whole_text()
+    }
+
+    /// Which source file it is, if its name says that it is one.
+    pub fn code(&self) -> Option<Code> {
+        if let Content::Code(code) = self.format()?.content { Some(code) } else { None }
+    }
+
+    /// Whether its name says that it holds JSON.
+    pub fn holds_json(&self) -> bool {
+        self.format().is_some_and(|format| !matches!(format.content, Content::Code(_)))
+    }
+
+    fn open(&self) -> Result<Box<dyn Read + Send>, InputError> {
+        Ok(match &self.stored {
+            Stored::File(path) => Box::new(File::open(path).map_err(InputError::in_file)?),
+            Stored::Bundled(bytes) => Box::new(*bytes),
+        })
     }
 
     pub(crate) fn format(&self) -> Option<Format> {
@@ -82,11 +127,15 @@ impl Source {
             (plain, "zst") => (plain, Some(Compression::Zstd)),
             _ => (&*name, None),
         };
-        match plain.rsplit_once('.')?.1 {
-            "json" => Some(Format { compression, one_record_a_line: false }),
-            "jsonl" | "ndjson" => Some(Format { compression, one_record_a_line: true }),
-            _ => None,
-        }
+        let content = match plain.rsplit_once('.')?.1 {
+            "json" => Content::Json,
+            "jsonl" | "ndjson" => Content::JsonLines,
+            extension => {
+                let path = self.absolute_path().map_or(self.name.as_ref(), Path::as_os_str).to_owned();
+                Content::Code(Code { language: Language::of_extension(extension)?, path })
+            }
+        };
+        Some(Format { compression, content })
     }
 }
 

@@ -199,7 +199,7 @@ fn a_walk_follows_links_but_not_loops_and_leaves_out_hidden_files() {
             format!("{} in {}", source.name.rsplit('/').next().unwrap(), source.folder.unwrap())
         }
         Found::Unreadable(source, _) => format!("unreadable {}", source.name.rsplit('/').next().unwrap()),
-        Found::Skipped => "skipped".to_owned(),
+        Found::Skipped(_) => "skipped".to_owned(),
     };
     let mut found: Vec<_> = discover(&corpus, |folder| folder.ends_with("old")).map(describe).collect();
     found.sort();

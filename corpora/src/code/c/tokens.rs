@@ -1,0 +1,86 @@
+//! Runs the preprocessor over a C file and its headers.
+
+use std::path::Path;
+
+use crate::code::preprocess::token::{Kind, Token, tokenise};
+use crate::code::preprocess::{Action, Preprocessor, TextFacts};
+use crate::code::{FileBuild, Library, MAX_INCLUDE_DEPTH, SyntaxError};
+
+struct Reader<'a> {
+    library: &'a Library,
+    build: &'a FileBuild,
+    preprocessor: Preprocessor,
+    output: Vec<Token>,
+}
+
+pub fn preprocess(
+    text: &[u8],
+    path: &Path,
+    library: &Library,
+) -> Result<(Vec<Token>, TextFacts), SyntaxError> {
+    let build = library.build_of(path);
+    let mut reader =
+        Reader { library, build: &build, preprocessor: Preprocessor::new(&build, true), output: Vec::new() };
+    reader.read(&tokenise(text, true), path, None, 0)?;
+    let (facts, pinned) = reader.preprocessor.finish()?;
+    for token in reader.output.iter_mut().filter(|token| token.is_written) {
+        token.is_written = pinned.binary_search(&token.span).is_err();
+    }
+    Ok((reader.output, facts))
+}
+
+impl Reader<'_> {
+    /// `site` stands for the `#include` in the first file that leads here.
+    fn read(
+        &mut self,
+        mut tokens: &[Token],
+        path: &Path,
+        site: Option<&Token>,
+        depth: usize,
+    ) -> Result<(), SyntaxError> {
+        let placed = |token: &Token| site.map_or_else(|| token.clone(), |site| token.placed_at(site));
+        let is_hash = |token: &Token| token.starts_line && token.is("#");
+        while let Some(first) = tokens.first() {
+            let ends_run = |token: &Token| if is_hash(first) { token.starts_line } else { is_hash(token) };
+            let (run, rest) =
+                tokens.split_at(1 + tokens[1..].iter().take_while(|token| !ends_run(token)).count());
+            tokens = rest;
+            if is_hash(first) {
+                let action = self.preprocessor.directive(&placed(first), &run[1..], path, site.is_none())?;
+                let whole = placed(&Token { outer: first.span.to(run[run.len() - 1].span), ..first.clone() });
+                self.act(action, whole, path, depth)?;
+            } else if self.preprocessor.is_active() {
+                self.preprocessor.macros.expand(&mut run.iter().map(placed), &mut self.output)?;
+            } else if site.is_none() {
+                let words = run.iter().filter(|token| token.kind == Kind::Word);
+                words.for_each(|word| self.preprocessor.leave_out(word.text.clone(), word.span));
+            }
+        }
+        Ok(())
+    }
+
+    fn act(
+        &mut self,
+        action: Action,
+        directive: Token,
+        path: &Path,
+        depth: usize,
+    ) -> Result<(), SyntaxError> {
+        match action {
+            Action::Nothing => {}
+            Action::Pragma(text) => {
+                self.output.push(Token { kind: Kind::Pragma, text: text.into(), ..directive })
+            }
+            Action::Include { .. } if depth >= MAX_INCLUDE_DEPTH => {
+                return Err(SyntaxError::includes_too_deep(directive.line));
+            }
+            Action::Include { name, is_quoted } => {
+                let found = self.library.include(&name, is_quoted.then_some(path), self.build);
+                if let Some(file) = found.filter(|file| self.preprocessor.may_include(&file.path)) {
+                    self.read(file.c_tokens(), &file.path, Some(&directive), depth + 1)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

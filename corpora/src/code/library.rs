@@ -1,0 +1,301 @@
+//! Reads source files, and remembers what it has had to look up for them.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use highwater_fusion::Effects;
+use highwater_fusion::ir::Name;
+use serde::{Deserialize, Serialize};
+
+use super::corpus::{Survey, hash_file};
+use super::preprocess::token::{Token, tokenise};
+use super::{Code, Corpus, FileBuild, Language, Reading, SyntaxError, Wanted, c, fortran};
+use crate::{Cause, InputError, Source};
+
+/// Of the files that were parsed for a callee, so many are kept.
+const RECENT_FILES: usize = 32;
+
+/// A longer chain of calls, or of modules, counts as a cycle.
+const MAX_CHAIN: usize = 100;
+
+/// A file's key and a name in it. A small number stands for the corpus as a whole.
+type Key = (u64, Name);
+
+/// What a name can be defined as, each in a space of its own.
+#[derive(Clone, Copy, Debug, Deserialize, Hash, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Kind {
+    Module,
+    Procedure,
+    CFunction,
+}
+
+/// What a caller needs to know of a callee.
+pub struct Summary {
+    pub effects: Effects,
+    /// In C.
+    pub parameter_types: Vec<c::syntax::Type>,
+    /// In Fortran: its dummies, with their attributes.
+    pub interface: Option<Rc<fortran::Unit>>,
+}
+
+/// A file that another includes.
+pub struct Included {
+    pub path: PathBuf,
+    pub text: Vec<u8>,
+    tokens: OnceCell<Vec<Token>>,
+    is_hashed: Cell<bool>,
+}
+
+impl Included {
+    /// Its hash, the first time.
+    fn take_hash(&self) -> Option<u64> {
+        (!self.is_hashed.replace(true)).then(|| hash_file(&self.path, &self.text))
+    }
+
+    pub fn c_tokens(&self) -> &[Token] {
+        self.tokens.get_or_init(|| tokenise(&self.text, true))
+    }
+}
+
+#[derive(Clone)]
+enum Parsed {
+    Fortran(Rc<fortran::File>),
+    C(Rc<c::File>),
+}
+
+#[derive(Clone)]
+enum Known {
+    Summary(Option<Rc<Summary>>),
+    /// It leads into a cycle of calls. Were such a routine summarised in part, the result would depend on
+    /// where the cycle was entered, and so on the order of the files.
+    Cyclic,
+}
+
+/// Reads the files of a corpus. Each thread needs its own.
+pub struct Library {
+    corpus: Arc<Corpus>,
+    included: RefCell<HashMap<PathBuf, Option<Rc<Included>>>>,
+    recent: RefCell<VecDeque<(OsString, Option<Parsed>)>>,
+    modules: RefCell<HashMap<Key, Option<Rc<fortran::Scope>>>>,
+    summaries: RefCell<HashMap<Key, Known>>,
+    /// The summaries that are being made.
+    open: RefCell<Vec<Key>>,
+    open_modules: Cell<usize>,
+    cycles_met: Cell<usize>,
+}
+
+impl Library {
+    /// A library that has read nothing yet.
+    pub fn new(corpus: Arc<Corpus>) -> Self {
+        let (included, recent, modules, summaries, open, open_modules, cycles_met) = Default::default();
+        Self { corpus, included, recent, modules, summaries, open, open_modules, cycles_met }
+    }
+
+    /// Reads a file's text, which need not be what the disk has.
+    pub fn read(&self, text: &[u8], code: &Code, wanted: Wanted) -> Reading {
+        if code.language == Language::Header && !c::has_loop(&tokenise(text, true)) {
+            return Reading::default();
+        }
+        if let Some(at) = memchr::memchr(0, text) {
+            let error = InputError::at(1 + crate::records::count_lines(&text[..at]), Cause::NotText);
+            return Reading { errors: vec![error], ..Reading::default() };
+        }
+        let mut reading = match self.parse(text, code) {
+            Ok(Parsed::Fortran(file)) => file.read(wanted, self),
+            Ok(Parsed::C(file)) => file.read(wanted, self),
+            Err(error) => Reading::with_errors(vec![error]),
+        };
+        reading.errors.sort_by_key(|error| error.line);
+        reading
+    }
+
+    fn parse(&self, text: &[u8], code: &Code) -> Result<Parsed, SyntaxError> {
+        if let Some(at) = memchr::memchr_iter(b'\r', text)
+            .find(|&at| text.get(at + 1).is_some_and(|next| !matches!(next, b'\n' | b'\r')))
+        {
+            return Err(SyntaxError::new(
+                1 + crate::records::count_lines(&text[..at]) as u32,
+                "a line ends in a bare carriage return; save the file with LF or CRLF",
+            ));
+        }
+        Ok(match code.language {
+            Language::C | Language::Header => Parsed::C(Rc::new(c::File::parse(text, code, self)?)),
+            _ => Parsed::Fortran(Rc::new(fortran::File::parse(text, code, self)?)),
+        })
+    }
+
+    pub(super) fn survey(&self, code: &Code) -> Survey {
+        let Ok(text) = Source::file(code.path()).text() else { return Survey::default() };
+        let (own, seen) = (hash_file(code.path(), &text), self.included.borrow().len());
+        let definitions = match code.language {
+            Language::C | Language::Header => {
+                let tokens = tokenise(&text, true);
+                self.load_includes(&tokens, code.path(), &self.build_of(code.path()));
+                let names =
+                    if code.language == Language::C { c::exported_functions(&tokens) } else { Vec::new() };
+                names.into_iter().map(|name| (Kind::CFunction, name.to_string(), own)).collect()
+            }
+            _ => match self.parse(&text, code) {
+                Ok(Parsed::Fortran(file)) => {
+                    file.definitions().map(|(kind, name, hash)| (kind, name.to_string(), hash)).collect()
+                }
+                _ => Vec::new(),
+            },
+        };
+        let included = self.included.borrow();
+        let included =
+            included.values().flatten().filter(|_| included.len() > seen).filter_map(|file| file.take_hash());
+        Survey { definitions, hashes: included.chain([own]).collect() }
+    }
+
+    /// Loads whatever a C file might include, in any build.
+    fn load_includes(&self, tokens: &[Token], path: &Path, build: &FileBuild) {
+        for (name, is_quoted) in c::included_names(tokens) {
+            if let Some(file) = self
+                .include(&name, is_quoted.then_some(path), build)
+                .filter(|file| file.tokens.get().is_none())
+            {
+                self.load_includes(file.c_tokens(), &file.path, build);
+            }
+        }
+    }
+
+    pub(super) fn build_of(&self, path: &Path) -> FileBuild {
+        self.corpus.build.of(path)
+    }
+
+    /// The file that an include means. `from` is the including file, if its folder is to be tried first.
+    pub(super) fn include(&self, name: &str, from: Option<&Path>, build: &FileBuild) -> Option<Rc<Included>> {
+        let beside = from.and_then(Path::parent);
+        let folders = beside
+            .into_iter()
+            .chain(build.includes.iter().map(Path::new).filter(|_| !c::standard::is_header(name)));
+        let mut paths = folders.map(|folder| folder.join(name));
+        let is_of_system = c::standard::is_header(name) || name.starts_with("sys/");
+        paths
+            .find_map(|path| self.load(path))
+            .or_else(|| self.load(self.corpus.only_file_named(Path::new(name)).filter(|_| !is_of_system)?))
+    }
+
+    fn load(&self, path: PathBuf) -> Option<Rc<Included>> {
+        let read = |path: &PathBuf| {
+            let text = path.is_file().then(|| Source::file(path).text())?.ok()?;
+            Some(Rc::new(Included {
+                path: path.canonicalize().ok()?,
+                text,
+                tokens: OnceCell::new(),
+                is_hashed: Cell::new(false),
+            }))
+        };
+        self.included.borrow_mut().entry(path).or_insert_with_key(read).clone()
+    }
+
+    fn parsed(&self, code: &Code) -> Option<Parsed> {
+        if let Some((_, parsed)) = self.recent.borrow().iter().find(|(path, _)| *path == code.path) {
+            return parsed.clone();
+        }
+        let parsed = Source::file(code.path()).text().ok().and_then(|text| self.parse(&text, code).ok());
+        let mut recent = self.recent.borrow_mut();
+        recent.truncate(RECENT_FILES);
+        recent.push_front((code.path.clone(), parsed.clone()));
+        parsed
+    }
+
+    /// The one Fortran file that defines a name.
+    pub(super) fn fortran_file(&self, kind: Kind, name: &str) -> Option<Rc<fortran::File>> {
+        if let Parsed::Fortran(file) = self.parsed(self.corpus.definition(kind, name)?)? {
+            Some(file)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn c_file(&self, function: &str) -> Option<Rc<c::File>> {
+        if let Parsed::C(file) = self.parsed(self.corpus.definition(Kind::CFunction, function)?)? {
+            Some(file)
+        } else {
+            None
+        }
+    }
+
+    /// The scope of a module, made once. `file` is a file's key, or 0 for the corpus's one module of that name.
+    pub(super) fn module(
+        &self,
+        file: u64,
+        name: &Name,
+        make: impl FnOnce() -> Option<Rc<fortran::Scope>>,
+    ) -> Option<Rc<fortran::Scope>> {
+        let key = (file, name.clone());
+        if let Some(known) = self.modules.borrow().get(&key) {
+            return known.clone();
+        }
+        // A module that uses itself finds nothing.
+        self.modules.borrow_mut().insert(key.clone(), None);
+        let depth = self.open_modules.replace(self.open_modules.get() + 1);
+        let scope = (depth < MAX_CHAIN).then(make).flatten();
+        self.open_modules.set(depth);
+        self.modules.borrow_mut().insert(key, scope.clone());
+        scope
+    }
+
+    /// The summary of the corpus's one routine of this name, which `find` looks up once.
+    pub(super) fn external(
+        &self,
+        kind: Kind,
+        name: &Name,
+        find: impl FnOnce() -> Option<Rc<Summary>>,
+    ) -> Option<Rc<Summary>> {
+        let key = (kind as u64, name.clone());
+        self.remembered(&key).unwrap_or_else(|| self.remember(key, find))
+    }
+
+    /// The summary of a routine of the file with this key, made once.
+    pub(super) fn summary(
+        &self,
+        file: u64,
+        name: &Name,
+        make: impl FnOnce() -> Option<Summary>,
+    ) -> Option<Rc<Summary>> {
+        let key = (file, name.clone());
+        if let Some(known) = self.remembered(&key) {
+            return known;
+        }
+        let open = self.open.borrow();
+        // To a routine that calls itself, that call is simply unknown.
+        if open.last() != Some(&key) && (open.contains(&key) || open.len() >= MAX_CHAIN) {
+            self.cycles_met.set(self.cycles_met.get() + 1);
+        }
+        if open.contains(&key) || open.len() >= MAX_CHAIN {
+            return None;
+        }
+        drop(open);
+        self.open.borrow_mut().push(key.clone());
+        let summary = self.remember(key, || make().map(Rc::new));
+        self.open.borrow_mut().pop();
+        summary
+    }
+
+    fn remembered(&self, key: &Key) -> Option<Option<Rc<Summary>>> {
+        match self.summaries.borrow().get(key)? {
+            Known::Summary(summary) => Some(summary.clone()),
+            Known::Cyclic => {
+                self.cycles_met.set(self.cycles_met.get() + 1);
+                Some(None)
+            }
+        }
+    }
+
+    fn remember(&self, key: Key, make: impl FnOnce() -> Option<Rc<Summary>>) -> Option<Rc<Summary>> {
+        let cycles = self.cycles_met.get();
+        let summary = make().filter(|_| self.cycles_met.get() == cycles);
+        let known =
+            if self.cycles_met.get() == cycles { Known::Summary(summary.clone()) } else { Known::Cyclic };
+        self.summaries.borrow_mut().insert(key, known);
+        summary
+    }
+}
