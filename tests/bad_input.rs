@@ -46,5 +46,5 @@ fn errors_go_when_their_files_are_mended_or_deleted() {
 fn a_folder_with_no_graphs_is_not_a_success() {
     let scratch = Scratch::new();
     scratch.write("in/graph.txt", "");
-    assert_contains(&scratch.run("run in -o out", 1).stdout, "Found no file of graphs");
+    assert_contains(&scratch.run("run in -o out", 1).stdout, "Found no file to read");
 }

@@ -13,6 +13,8 @@ pub enum Status {
     Optimal,
     /// The solver finished without a proof.
     Heuristic,
+    /// The questions about a pair of loops are answered.
+    Done,
     /// Time ran out; the row has the best answer and bound so far, if any.
     Timeout,
     /// Memory ran out; likewise.
@@ -29,6 +31,7 @@ impl Status {
         match self {
             Self::Optimal => "optimal",
             Self::Heuristic => "heuristic",
+            Self::Done => "done",
             Self::Timeout => "timeout",
             Self::Memout => "memout",
             Self::Crashed => "crashed",
@@ -38,7 +41,15 @@ impl Status {
 
     /// The inverse of [`Status::name`].
     pub fn from_name(name: &str) -> Option<Self> {
-        let all = [Self::Optimal, Self::Heuristic, Self::Timeout, Self::Memout, Self::Crashed, Self::Wrong];
+        let all = [
+            Self::Optimal,
+            Self::Heuristic,
+            Self::Done,
+            Self::Timeout,
+            Self::Memout,
+            Self::Crashed,
+            Self::Wrong,
+        ];
         all.into_iter().find(|status| status.name() == name)
     }
 

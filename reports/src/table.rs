@@ -1,5 +1,6 @@
-//! CSV that pandas, R and spreadsheets all read as it is meant.
+//! CSV that pandas, R and spreadsheets all read as it is meant, and tables for the terminal.
 
+use std::fmt;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -10,11 +11,16 @@ pub enum Cell<'a> {
     Text(Option<&'a str>),
     /// A whole number.
     Count(Option<u64>),
+    /// A verdict's code, which may be negative.
+    Code(Option<i8>),
     /// Seconds, to the nanosecond.
     Time(Option<Duration>),
     /// `true` or `false`.
     Flag(Option<bool>),
 }
+
+/// A column's name, and how to fill it.
+pub type Column<Row> = (&'static str, for<'a> fn(&'a Row) -> Cell<'a>);
 
 /// Writes a header, then rows of cells.
 pub struct CsvWriter<W: Write> {
@@ -43,9 +49,14 @@ impl<W: Write> CsvWriter<W> {
                     field.extend_from_slice(text.as_bytes());
                 }
                 Cell::Count(Some(count)) => write!(field, "{count}")?,
+                Cell::Code(Some(code)) => write!(field, "{code}")?,
                 Cell::Time(Some(time)) => write!(field, "{}.{:09}", time.as_secs(), time.subsec_nanos())?,
                 Cell::Flag(Some(flag)) => write!(field, "{flag}")?,
-                Cell::Text(None) | Cell::Count(None) | Cell::Time(None) | Cell::Flag(None) => {}
+                Cell::Text(None)
+                | Cell::Count(None)
+                | Cell::Code(None)
+                | Cell::Time(None)
+                | Cell::Flag(None) => {}
             }
             self.record.push_field(field);
         }
@@ -56,6 +67,18 @@ impl<W: Write> CsvWriter<W> {
     pub fn finish(mut self) -> io::Result<()> {
         self.out.flush()
     }
+}
+
+/// The first column goes to the left, and the rest to the right.
+pub(crate) fn write_aligned<const N: usize>(out: &mut fmt::Formatter, lines: &[[String; N]]) -> fmt::Result {
+    let widths: [usize; N] =
+        std::array::from_fn(|column| lines.iter().map(|line| line[column].len()).max().unwrap_or(0));
+    for line in lines {
+        write!(out, "  {:1$}", line[0], widths[0])?;
+        line.iter().zip(widths).skip(1).try_for_each(|(cell, width)| write!(out, "  {cell:>width$}"))?;
+        writeln!(out)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]

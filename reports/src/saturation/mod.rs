@@ -4,7 +4,7 @@ mod summary;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Status};
+use crate::{Cell, Column, Status};
 pub use summary::Summary;
 
 /// A row of `saturation.csv`.
@@ -36,11 +36,8 @@ pub struct Findings {
     pub verified: Option<bool>,
 }
 
-/// A column's name, and how to fill it.
-pub type Column = (&'static str, for<'a> fn(&'a Row) -> Cell<'a>);
-
 /// The columns of `saturation.csv`. No machine can be given, so `machine` and `registers` are unknown.
-pub const COLUMNS: [Column; 21] = [
+pub const COLUMNS: [Column<Row>; 21] = [
     ("source", |row| Cell::Text(Some(&row.source))),
     ("record", |row| Cell::Count(Some(row.record))),
     ("family", |row| Cell::Text(row.family())),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::Row;
 use crate::Status;
+use crate::table::write_aligned;
 
 /// Totals by solver, gathered one subject at a time.
 #[derive(Debug, Default)]
@@ -42,7 +43,7 @@ impl Summary {
             tally.rows += 1;
             tally.time += row.wall_time;
             match row.status {
-                Status::Optimal => tally.proved += 1,
+                Status::Optimal | Status::Done => tally.proved += 1,
                 Status::Timeout | Status::Memout => tally.stopped += 1,
                 Status::Crashed | Status::Wrong => tally.failed += 1,
                 Status::Heuristic => tally.heuristic += 1,
@@ -57,6 +58,11 @@ impl Summary {
                 tally.worst_shortfall = tally.worst_shortfall.max(shortfall);
             }
         }
+    }
+
+    /// The subjects so far.
+    pub fn subjects(&self) -> u64 {
+        self.subjects
     }
 
     /// The number of rows that are `crashed` or `wrong`.
@@ -118,16 +124,4 @@ impl fmt::Display for Summary {
         }
         Ok(())
     }
-}
-
-/// The first column goes to the left, and the rest to the right.
-fn write_aligned<const N: usize>(out: &mut fmt::Formatter, lines: &[[String; N]]) -> fmt::Result {
-    let widths: [usize; N] =
-        std::array::from_fn(|column| lines.iter().map(|line| line[column].len()).max().unwrap_or(0));
-    for line in lines {
-        write!(out, "  {:1$}", line[0], widths[0])?;
-        line.iter().zip(widths).skip(1).try_for_each(|(cell, width)| write!(out, "  {cell:>width$}"))?;
-        writeln!(out)?;
-    }
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! The command line: arguments in, text and an exit status out.
 
+mod fuse;
 mod options;
 mod run;
 mod saturation;
@@ -12,7 +13,7 @@ use crate::engine::{WORKER_COMMAND, worker};
 use crate::error::{Error, Exit, Result};
 use crate::text::printable;
 
-/// Register saturation of dependence graphs: Greedy-k against exact search and ILP, on all cores, into CSV.
+/// Register saturation of dependence graphs, and loop fusion in Fortran and C, on all cores, into CSV.
 #[derive(Parser)]
 #[command(name = "highwater", version, after_help = EXIT_STATUS)]
 struct Arguments {
@@ -29,10 +30,12 @@ Exit status:
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run a corpus through the solvers, into a results folder
+    /// Run a corpus through the studies, into a results folder
     Run(run::Arguments),
     /// Explain one graph: its saturation, the saturating values and their killers
     Saturation(saturation::Arguments),
+    /// Say which loops can be fused, whether that is safe and pays, and make the edit
+    Fuse(fuse::Arguments),
     #[command(name = WORKER_COMMAND, hide = true)]
     Worker,
 }
@@ -41,6 +44,7 @@ pub fn main() -> Exit {
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::run(arguments),
         Command::Saturation(arguments) => saturation::explain(arguments),
+        Command::Fuse(arguments) => fuse::fuse(arguments),
         // A worker's only way to end is that its channel closes.
         Command::Worker => Ok(worker::serve().map_or(Exit::Faults, |()| Exit::Done)),
     };
@@ -57,4 +61,8 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Io(error)),
         _ => Ok(()),
     }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

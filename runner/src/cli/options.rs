@@ -1,15 +1,20 @@
 //! The options that the commands share.
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use clap::builder::PossibleValuesParser;
+use highwater_corpora::code::{Build, FileBuild};
 
+use crate::engine::Fault;
+use crate::error::Error;
 use crate::study::{STUDIES, Selection, Settings, Study};
 
 #[derive(Args)]
 pub struct SolveOptions {
-    /// The time limit for each solver on each graph and register type, such as 500ms, 10s or 2h
+    /// The time limit for each solver on each case, such as 500ms, 10s or 2h
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = parse_time)]
     timeout: Duration,
 
@@ -38,8 +43,72 @@ impl SolveOptions {
             time_limit: self.timeout,
             unroll: self.unroll,
             keeps_witnesses,
+            corpus: Default::default(),
         }
     }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "How the source files are compiled")]
+pub struct BuildOptions {
+    /// A folder of included files, modules and callees
+    #[arg(short = 'I', value_name = "DIR")]
+    includes: Vec<PathBuf>,
+
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+
+    /// Say that a macro is not defined
+    #[arg(short = 'U', value_name = "NAME")]
+    undefines: Vec<String>,
+
+    /// Take each file's settings from a compile_commands.json
+    #[arg(long, value_name = "FILE")]
+    compile_commands: Option<PathBuf>,
+
+    /// The last column of fixed-form Fortran; 0 or `none` for no limit [default: 72]
+    #[arg(long, value_name = "N", value_parser = parse_line_length)]
+    fixed_line_length: Option<usize>,
+}
+
+impl BuildOptions {
+    pub fn settings(&self) -> crate::error::Result<Build> {
+        let folder = |folder: &PathBuf| {
+            folder
+                .canonicalize()
+                .map(Into::into)
+                .map_err(|error| Error::WrongCall(format!("-I {}: {error}", folder.display())))
+        };
+        let includes = self.includes.iter().map(folder).collect::<Result<_, _>>()?;
+        let (defines, undefines) = (self.defines.clone(), self.undefines.clone());
+        let mut build = Build::new(FileBuild {
+            includes,
+            defines,
+            undefines,
+            fixed_line_length: self.fixed_line_length,
+            ..FileBuild::default()
+        });
+        if let Some(file) = &self.compile_commands {
+            build
+                .add_commands(file)
+                .map_err(|error| Error::WrongCall(Fault::from(error).located(&file.display().to_string())))?;
+        }
+        Ok(build)
+    }
+}
+
+fn parse_line_length(text: &str) -> Result<usize, &'static str> {
+    match text.parse() {
+        _ if text == "none" || text == "0" => Ok(u32::MAX as usize),
+        Ok(length @ 7..) => Ok(length),
+        _ => Err("expected a column from 7 on, or `none`"),
+    }
+}
+
+/// One for each core, unless given.
+pub fn job_count(given: Option<NonZeroUsize>) -> usize {
+    given.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
 }
 
 pub fn study_names() -> PossibleValuesParser {

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::options::{SolveOptions, solver_names, study_names};
+use super::counted;
+use super::options::{BuildOptions, SolveOptions, job_count, solver_names, study_names};
 use crate::engine::{self, Plan, Report};
 use crate::error::{Exit, Result};
 use crate::study::STUDIES;
@@ -18,9 +19,10 @@ use crate::text::printable;
 Examples:
   highwater run                                  the bundled corpus
   highwater run graphs/ -o night --timeout 1m    the same command again does only what is missing
+  highwater run src/ --study fusion -I include   a census of the loops that could be fused
   highwater run loops.jsonl.gz --unroll 8 --solvers greedy-k,exact --witnesses")]
 pub struct Arguments {
-    /// Files and folders of graphs: .json or .jsonl, plain, .gz or .zst [default: the bundled corpus]
+    /// Files and folders of graphs (.json, .jsonl), Fortran and C, plain, .gz or .zst [default: the bundled corpus]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -46,13 +48,17 @@ pub struct Arguments {
     /// Save each answer's schedule and killers in witnesses.jsonl
     #[arg(long)]
     witnesses: bool,
+
+    #[command(flatten)]
+    build: BuildOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let started = Instant::now();
     let report = engine::run(Plan {
         settings: arguments.solve.settings(&arguments.study, &arguments.solvers, arguments.witnesses),
-        jobs: arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from),
+        jobs: job_count(arguments.jobs),
+        build: arguments.build.settings()?,
         paths: arguments.paths,
         output: arguments.output,
     })?;
@@ -71,7 +77,14 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 fn write_summary(out: &mut dyn Write, report: &Report, elapsed: Duration) -> io::Result<()> {
     let Report { counts, exported, .. } = report;
     let folder = printable(&report.folder.display().to_string());
-    exported.digests.iter().try_for_each(|digest| writeln!(out, "{}", digest.summary))?;
+    exported
+        .digests
+        .iter()
+        .flat_map(|digest| &digest.summary)
+        .try_for_each(|summary| writeln!(out, "{summary}"))?;
+    if let [files @ (1..), loops] = exported.census {
+        writeln!(out, "Found {} in {}.", counted(loops, "loop"), counted(files, "source file"))?;
+    }
     writeln!(
         out,
         "Read {} from {} in {:.2} s. Rows: {} new, {} already done, {} replaced.",
@@ -90,10 +103,17 @@ fn write_summary(out: &mut dyn Write, report: &Report, elapsed: Duration) -> io:
         )?;
     }
     if report.skipped_files > 0 {
-        writeln!(out, "Skipped {} of no known kind.", counted(report.skipped_files, "file"))?;
+        writeln!(
+            out,
+            "Skipped {} of no known kind, or of another study.",
+            counted(report.skipped_files, "file")
+        )?;
     }
     if report.files == 0 && !report.was_interrupted {
-        writeln!(out, "Found no file of graphs: their names end in .json or .jsonl, plain, .gz or .zst.")?;
+        writeln!(
+            out,
+            "Found no file to read: graphs end in .json or .jsonl, and source files in .f, .f90, .c and the like."
+        )?;
     }
     if exported.errors > 0 {
         writeln!(out, "{} in the input: see errors.csv.", counted(exported.errors, "error"))?;
@@ -102,8 +122,4 @@ fn write_summary(out: &mut dyn Write, report: &Report, elapsed: Duration) -> io:
         writeln!(out, "Interrupted. To go on, run the same command with -o {folder}")?;
     }
     writeln!(out, "Results are in {folder}")
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

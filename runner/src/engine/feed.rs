@@ -11,6 +11,7 @@ use super::protocol::Job;
 use super::{SharedStore, lock, record_fault};
 use crate::error::Result;
 use crate::store::{Place, SourceId, is_results_folder};
+use crate::study::Settings;
 
 /// A batch ends once it has this much text, which bounds the memory in flight.
 const BATCH_BYTES: usize = 256 << 10;
@@ -20,8 +21,8 @@ pub struct Feed<'a> {
     open: Option<OpenSource>,
     store: &'a SharedStore,
     progress: &'a Progress,
-    needs_witness: bool,
-    /// The files of no known kind.
+    settings: &'a Settings,
+    /// The files of no kind that the run reads.
     pub skipped: u64,
     pub files: u64,
 }
@@ -52,8 +53,8 @@ pub struct Origin {
 
 /// All that lies at or below the paths; the bundled corpus if there is none.
 pub fn walk(paths: &[PathBuf]) -> impl Iterator<Item = Found> + Send {
-    let bundled = paths.is_empty().then(|| Found::Source(Source::bundled()));
-    bundled.into_iter().chain(paths.iter().flat_map(|path| discover(path, is_results_folder)))
+    let bundled = Source::bundled().filter(|_| paths.is_empty()).map(Found::Source);
+    bundled.chain(paths.iter().flat_map(|path| discover(path, is_results_folder)))
 }
 
 impl<'a> Feed<'a> {
@@ -61,17 +62,9 @@ impl<'a> Feed<'a> {
         paths: &'a [PathBuf],
         store: &'a SharedStore,
         progress: &'a Progress,
-        needs_witness: bool,
+        settings: &'a Settings,
     ) -> Self {
-        Self {
-            found: Box::new(walk(paths)),
-            open: None,
-            store,
-            progress,
-            needs_witness,
-            skipped: 0,
-            files: 0,
-        }
+        Self { found: Box::new(walk(paths)), open: None, store, progress, settings, skipped: 0, files: 0 }
     }
 
     /// Up to `most` jobs; none at the end of the corpus.
@@ -89,7 +82,8 @@ impl<'a> Feed<'a> {
             }
             match self.found.next() {
                 None => break,
-                Some(Found::Skipped) => self.skipped += 1,
+                Some(Found::Skipped(_)) => self.skipped += 1,
+                Some(Found::Source(source)) if !self.settings.reads(&source) => self.skipped += 1,
                 Some(Found::Source(source)) => self.start(&source, source.records())?,
                 Some(Found::Unreadable(source, error)) => self.start(&source, Err(error))?,
             }
@@ -133,14 +127,17 @@ impl<'a> Feed<'a> {
                 return Ok(None);
             }
         };
-        let place = Place { source: open.id, record: record.number, input_hash: xxh3_64(&record.text) };
+        // What is said of a source file may rest on any other.
+        let context = record.code.as_ref().map_or(0, |_| self.settings.corpus.hash());
+        let place =
+            Place { source: open.id, record: record.number, input_hash: xxh3_64(&record.text) ^ context };
         let mut done = Vec::new();
         if open.is_known {
             let mut store = lock(self.store);
             if open.next_record < record.number {
                 store.retire_records(open.id, open.next_record..record.number)?;
             }
-            done = store.done_tasks(place, self.needs_witness)?;
+            done = store.done_tasks(place, self.settings.keeps_witnesses)?;
         }
         open.next_record = record.number + 1;
         let bytes_read = open.records.bytes_read();

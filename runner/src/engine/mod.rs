@@ -18,12 +18,15 @@ use std::time::{Duration, Instant};
 
 use crossbeam::channel::{Sender, bounded};
 use highwater_corpora::Found;
+use highwater_corpora::code::{Build, Corpus};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::error::{Exit, Result};
 use crate::store::{Exported, Manifest, NewResult, SourceId, Store};
 use crate::study::Settings;
-use feed::{Batch, Feed, walk};
+pub use feed::walk;
+use feed::{Batch, Feed};
 pub use process::WORKER_COMMAND;
 use progress::Progress;
 pub use protocol::{Fault, Job, TaskKey};
@@ -37,6 +40,9 @@ const QUEUED_RESULTS: usize = 4096;
 /// A batch should take about this long: enough to hide its cost, too little to leave a core idle at the end.
 const BATCH_TIME: Duration = Duration::from_millis(10);
 
+/// Parsing recurses as deep as the text nests, and again for each callee. Only the part in use costs memory.
+const STACK_BYTES: usize = 512 << 20;
+
 type SharedStore = Mutex<Store>;
 
 pub struct Plan {
@@ -44,6 +50,7 @@ pub struct Plan {
     pub paths: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub settings: Settings,
+    pub build: Build,
     pub jobs: usize,
 }
 
@@ -67,12 +74,23 @@ pub struct Counts {
 }
 
 pub fn run(plan: Plan) -> Result<Report> {
-    let Plan { paths, output, settings, jobs } = plan;
-    let store = Mutex::new(Store::open(output, Manifest::new(&paths, &settings, jobs))?);
-    let sizes = walk(&paths).map(|found| if let Found::Source(source) = found { source.size() } else { 0 });
-    let progress = Progress::new(sizes.sum());
+    let Plan { paths, output, mut settings, build, jobs } = plan;
+    let store = Mutex::new(Store::open(output, Manifest::new(&paths, &settings, &build, jobs))?);
+    let (mut bytes, mut has_code) = (0, false);
+    for found in walk(&paths) {
+        if let Found::Source(source) = found
+            && settings.reads(&source)
+        {
+            (bytes, has_code) = (bytes + source.size(), has_code || source.code().is_some());
+        }
+    }
+    let pool = thread_pool(jobs)?;
+    if has_code {
+        settings.corpus = index_corpus(&paths, build, &pool);
+    }
+    let progress = Progress::new(bytes);
     let stop = stop_on_signal()?;
-    let feed = Mutex::new(Feed::new(&paths, &store, &progress, settings.keeps_witnesses));
+    let feed = Mutex::new(Feed::new(&paths, &store, &progress, &settings));
     let shared = Shared {
         settings: &settings,
         feed: &feed,
@@ -82,7 +100,6 @@ pub fn run(plan: Plan) -> Result<Report> {
         counts: Mutex::default(),
     };
 
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;
     let (sender, receiver) = bounded(QUEUED_RESULTS);
     let (supervised, written) = std::thread::scope(|scope| {
         let supervisors = scope.spawn(|| {
@@ -110,6 +127,14 @@ pub fn run(plan: Plan) -> Result<Report> {
         replaced_rows: store.replaced,
         was_interrupted,
     })
+}
+
+pub fn thread_pool(jobs: usize) -> Result<ThreadPool> {
+    Ok(ThreadPoolBuilder::new().num_threads(jobs).stack_size(STACK_BYTES).build()?)
+}
+
+pub fn index_corpus(paths: &[PathBuf], build: Build, pool: &ThreadPool) -> Arc<Corpus> {
+    Arc::new(pool.install(|| Corpus::index(walk(paths), build)))
 }
 
 /// A flag that the first stop signal sets. A second one ends the process at once.
@@ -150,18 +175,23 @@ impl Shared<'_, '_> {
                 break;
             }
             let started = Instant::now();
-            let mut faults = Vec::new();
+            let (mut faults, mut loop_counts) = (Vec::new(), Vec::new());
+            let is_code: Vec<bool> = jobs.iter().map(|job| job.record.code.is_some()).collect();
             supervisor.run(&mut jobs, |job, event| match event {
                 Event::Unreadable(fault) => faults.push((&origins[job], fault)),
-                Event::Read { cases, reused } => {
+                Event::Read { cases, reused, loops } => {
+                    loop_counts.extend(loops.map(|loops| (origins[job].place.source, loops)));
                     let mut counts = lock(&self.counts);
                     counts.records += 1;
-                    counts.records_without_cases += u64::from(cases == 0);
+                    counts.records_without_cases += u64::from(cases == 0 && !is_code[job]);
                     counts.reused_rows += reused as u64;
                 }
                 // If the writer is gone, it has set the stop flag and has the error.
                 Event::Row(result) => drop(results.send(NewResult { place: origins[job].place, result })),
             })?;
+            loop_counts
+                .into_iter()
+                .try_for_each(|(source, loops)| lock(self.store).set_loops(source, loops))?;
             for (origin, fault) in faults {
                 record_fault(self.store, self.progress, origin.place.source, &origin.source_name, &fault)?;
             }

@@ -30,15 +30,18 @@ pub struct TaskKey {
 
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Reply {
-    Unreadable(Fault),
-    Tasks(Vec<CaseTasks>),
+    Read {
+        cases: Vec<CaseTasks>,
+        faults: Vec<Fault>,
+        loops: Option<u64>,
+    },
     /// The solver has returned, so the time limit is over, though checking may take a while.
     Checking,
     Finished(Finished),
 }
 
 /// What is wrong with an input.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
 pub struct Fault {
     pub line: Option<u64>,
     pub message: String,

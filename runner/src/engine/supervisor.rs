@@ -22,11 +22,13 @@ pub struct Supervisor<'a> {
 
 /// What came of a job.
 pub enum Event {
+    /// About the record, or a part of it.
     Unreadable(Fault),
     /// The record was read. It has so many cases, and so many of their tasks were done before.
     Read {
         cases: usize,
         reused: usize,
+        loops: Option<u64>,
     },
     Row(TaskResult),
 }
@@ -64,12 +66,7 @@ impl<'a> Supervisor<'a> {
                     worker.nap();
                 }
                 let is_first_try = was_read.replace(next) != Some(next);
-                let report = |event| {
-                    if is_first_try || !matches!(event, Event::Read { .. }) {
-                        report(next, event);
-                    }
-                };
-                let is_over = self.follow(&mut jobs[next], report);
+                let is_over = self.follow(&mut jobs[next], is_first_try, |event| report(next, event));
                 next += usize::from(is_over);
             }
         }
@@ -86,13 +83,9 @@ impl<'a> Supervisor<'a> {
     }
 
     /// Takes one job's replies. Returns whether the job is over; if not, `job.done` has grown.
-    fn follow(&mut self, job: &mut Job, mut report: impl FnMut(Event)) -> bool {
-        let cases = match self.next_reply(None) {
-            Ok(Reply::Tasks(cases)) => cases,
-            Ok(Reply::Unreadable(fault)) => {
-                report(Event::Unreadable(fault));
-                return true;
-            }
+    fn follow(&mut self, job: &mut Job, is_first_try: bool, mut report: impl FnMut(Event)) -> bool {
+        let (cases, faults, loops) = match self.next_reply(None) {
+            Ok(Reply::Read { cases, faults, loops }) => (cases, faults, loops),
             Err(Silence::Died(how)) => {
                 let message = format!("the worker died while it read this record ({how})");
                 report(Event::Unreadable(Fault { line: Some(job.record.line), message }));
@@ -104,7 +97,12 @@ impl<'a> Supervisor<'a> {
             |tasks: &CaseTasks| self.settings.studies.iter().find(|selection| selection.study == tasks.study);
         let reused =
             cases.iter().filter_map(|tasks| Some(asked(tasks)?.solvers.len() - tasks.solvers.len())).sum();
-        report(Event::Read { cases: cases.len(), reused });
+        if is_first_try {
+            if faults.is_empty() || !cases.is_empty() || loops.is_some() {
+                report(Event::Read { cases: cases.len(), reused, loops });
+            }
+            faults.into_iter().for_each(|fault| report(Event::Unreadable(fault)));
+        }
 
         let tasks = cases
             .iter()

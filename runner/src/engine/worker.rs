@@ -6,10 +6,11 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use highwater_corpora::code::Library;
 use rustix::time::{ClockId, clock_gettime};
 
-use super::protocol::{CaseTasks, Finished, Job, Reply, receive, send};
-use crate::study::{Instance, STUDIES, Settings, Stopwatch};
+use super::protocol::{CaseTasks, Fault, Finished, Job, Reply, receive, send};
+use crate::study::{Context, Instance, Reading, STUDIES, Settings, Stopwatch};
 
 /// After a shorter solve, the check is sure to end long before the supervisor would kill.
 const LONG_SOLVE: Duration = Duration::from_millis(1);
@@ -22,6 +23,11 @@ pub fn serve() -> io::Result<()> {
     for signal in super::STOP_SIGNALS {
         signal_hook::flag::register(signal, Arc::default())?;
     }
+    let serving = std::thread::Builder::new().stack_size(super::STACK_BYTES).spawn(take_jobs)?;
+    serving.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn take_jobs() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut input = BufReader::new(&socket);
     let mut buffer = Vec::new();
@@ -32,9 +38,10 @@ pub fn serve() -> io::Result<()> {
         started: (Instant::now(), cpu_time()),
         taken: Default::default(),
     };
+    let context = Context { settings: &settings, library: Library::new(settings.corpus.clone()) };
     loop {
         let batch: Vec<Job> = receive(&mut input, &mut buffer)?;
-        batch.into_iter().try_for_each(|job| worker.work(job, &settings))?;
+        batch.into_iter().try_for_each(|job| worker.work(job, &context))?;
     }
 }
 
@@ -47,16 +54,20 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    fn work(&mut self, Job { record, done }: Job, settings: &Settings) -> io::Result<()> {
+    fn work(&mut self, Job { record, done }: Job, context: &Context) -> io::Result<()> {
+        let (settings, mut faults, mut loops) = (context.settings, Vec::new(), None);
         let mut instances: Vec<Box<dyn Instance>> = Vec::new();
         let (mut cases, mut tasks) = (Vec::new(), Vec::new());
         for selection in &settings.studies {
             let study = selection.study;
-            let read = match STUDIES[study].read(&record, settings) {
-                Ok(read) => read,
-                Err(error) => return self.reply(&Reply::Unreadable(error.into())),
-            };
-            for instance in read {
+            let read = STUDIES[study].read(&record, context);
+            let read = read.unwrap_or_else(|error| Reading { errors: vec![error], ..Reading::default() });
+            // Two studies may meet the same fault in one file.
+            let new: Vec<_> =
+                read.errors.into_iter().map(Fault::from).filter(|fault| !faults.contains(fault)).collect();
+            faults.extend(new);
+            loops = loops.or(read.loops);
+            for instance in read.instances {
                 for (index, case) in instance.cases().into_iter().enumerate() {
                     let mut solvers = selection.solvers.clone();
                     solvers.retain(|&solver| {
@@ -71,7 +82,7 @@ impl Worker<'_> {
             }
         }
         drop(record);
-        self.reply(&Reply::Tasks(cases))?;
+        self.reply(&Reply::Read { cases, faults, loops })?;
         for (instance, case, solver) in tasks {
             let verdict = instances[instance].solve(case, solver, settings, self);
             self.reply(&Reply::Finished(Finished {

@@ -20,6 +20,8 @@ pub struct Exported {
     /// By study.
     pub digests: Vec<Digest>,
     pub errors: u64,
+    /// The source files whose loops were counted, and those loops.
+    pub census: [u64; 2],
 }
 
 impl Store {
@@ -30,12 +32,20 @@ impl Store {
             digests.push(replace_file(&self.folder, &format!("{}.csv", study.name()), |out| {
                 self.write_table(study, out)
             })?);
-            if self.manifest.keeps_witnesses() || self.has_witnesses()? {
-                replace_file(&self.folder, study.witness_file(), |out| self.write_witnesses(study, out))?;
+            if let Some(name) = study.witness_file()
+                && (self.manifest.keeps_witnesses() || self.has_witnesses()?)
+            {
+                replace_file(&self.folder, name, |out| self.write_witnesses(study, out))?;
             }
         }
         let errors = replace_file(&self.folder, "errors.csv", |out| self.write_errors(out))?;
-        Ok(Exported { digests, errors })
+        let counts = |row: &rusqlite::Row| Ok([row.get(0)?, row.get(1)?].map(i64::unsigned_abs));
+        let census = self.database.query_row(
+            "SELECT count(loops), coalesce(sum(loops), 0) FROM sources",
+            (),
+            counts,
+        )?;
+        Ok(Exported { digests, errors, census })
     }
 
     fn write_table(&self, study: &dyn Study, out: &mut dyn Write) -> Result<Digest> {

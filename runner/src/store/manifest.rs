@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use highwater_corpora::code::Build;
 use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
@@ -36,6 +37,11 @@ struct Experiment {
     solvers: BTreeMap<&'static str, Vec<&'static str>>,
     timeout_seconds: f64,
     unroll: u32,
+    include: Vec<String>,
+    define: Vec<String>,
+    undefine: Vec<String>,
+    fixed_line_length: Option<usize>,
+    compile_commands: Option<String>,
     witnesses: bool,
     jobs: usize,
 }
@@ -50,7 +56,7 @@ pub(super) struct Host {
 }
 
 impl Manifest {
-    pub fn new(paths: &[PathBuf], settings: &Settings, jobs: usize) -> Self {
+    pub fn new(paths: &[PathBuf], settings: &Settings, build: &Build, jobs: usize) -> Self {
         let solvers = settings.studies.iter().map(|selection| {
             let (study, all) = (STUDIES[selection.study], STUDIES[selection.study].solvers());
             (study.name(), selection.solvers.iter().map(|&solver| all[solver].name).collect())
@@ -67,6 +73,11 @@ impl Manifest {
                 solvers: solvers.collect(),
                 timeout_seconds: settings.time_limit.as_secs_f64(),
                 unroll: settings.unroll,
+                include: build.common.includes.iter().map(|folder| folder.display().to_string()).collect(),
+                define: build.common.defines.clone(),
+                undefine: build.common.undefines.clone(),
+                fixed_line_length: build.common.fixed_line_length,
+                compile_commands: build.database.as_ref().map(|file| file.display().to_string()),
                 witnesses: settings.keeps_witnesses,
                 jobs,
             },
@@ -127,11 +138,13 @@ impl Serialize for Inputs<'_> {
             source: String,
             bytes: i64,
             xxh3_128: String,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            loops: Option<i64>,
         }
-        let query = "SELECT name, bytes, hash FROM sources WHERE hash IS NOT NULL ORDER BY name";
+        let query = "SELECT name, bytes, hash, loops FROM sources WHERE hash IS NOT NULL ORDER BY name";
         let mut statement = self.0.database.prepare(query).map_err(S::Error::custom)?;
         let read = |row: &rusqlite::Row| {
-            Ok(Input { source: row.get(0)?, bytes: row.get(1)?, xxh3_128: row.get(2)? })
+            Ok(Input { source: row.get(0)?, bytes: row.get(1)?, xxh3_128: row.get(2)?, loops: row.get(3)? })
         };
         let mut list = serializer.serialize_seq(None)?;
         for input in statement.query_map((), read).map_err(S::Error::custom)? {

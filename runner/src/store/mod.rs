@@ -20,7 +20,10 @@ pub use manifest::Manifest;
 pub use results::{NewResult, Place};
 pub use sources::SourceId;
 
-const FORMAT_VERSION: u32 = 1;
+/// Each takes a store from one format version to the next. None that was released may change.
+const MIGRATIONS: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+
+const FORMAT_VERSION: u32 = MIGRATIONS.len() as u32;
 
 /// An open store, always inside a transaction. It is locked against other runs until it is dropped.
 pub struct Store {
@@ -48,14 +51,12 @@ impl Store {
             }
             other => other?,
         }
-        match database.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => {
-                database.execute_batch(include_str!("schema.sql"))?;
-                database.pragma_update(None, "user_version", FORMAT_VERSION)?;
-            }
-            FORMAT_VERSION => {}
-            newer => return refuse(format!("its format is version {newer}, which needs a newer highwater")),
-        }
+        let version: u32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let Some(missing) = MIGRATIONS.get(version as usize..) else {
+            return refuse(format!("its format is version {version}, which needs a newer highwater"));
+        };
+        missing.iter().try_for_each(|migration| database.execute_batch(migration))?;
+        database.pragma_update(None, "user_version", FORMAT_VERSION)?;
         database.execute(
             "INSERT INTO runs (host, time_limit_ns, manifest) VALUES (?, ?, '')",
             (&manifest.host.name, nanoseconds(manifest.time_limit)),

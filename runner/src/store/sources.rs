@@ -64,6 +64,13 @@ impl Store {
         Ok(())
     }
 
+    pub fn set_loops(&self, source: SourceId, loops: u64) -> Result<()> {
+        self.database
+            .prepare_cached("UPDATE sources SET loops = ? WHERE id = ?")?
+            .execute((loops as i64, source.0))?;
+        Ok(())
+    }
+
     pub fn add_error(&self, source: SourceId, fault: &Fault) -> Result<()> {
         let mut insert = self.database.prepare_cached("INSERT INTO errors VALUES (?, ?, ?)")?;
         insert.execute((source.0, fault.line.map(|line| line as i64), &fault.message))?;

@@ -1,17 +1,20 @@
 //! What the engine needs of a study. Limits, resume, progress and export are written once, against this.
 
+pub mod fusion;
 pub mod saturation;
 
 use std::io::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
-use highwater_corpora::{InputError, Record};
+use highwater_corpora::code::{Corpus, Library};
+use highwater_corpora::{InputError, Record, Source};
 use highwater_reports::{Row, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 
-pub const STUDIES: [&dyn Study; 1] = [&saturation::Saturation];
+pub const STUDIES: [&dyn Study; 2] = [&saturation::Saturation, &fusion::Fusion];
 
 /// A row as the engine keeps it: its study's own parts are JSON that only the study reads.
 pub type StoredRow = Row<String, Option<String>>;
@@ -20,15 +23,33 @@ pub trait Study: Sync {
     /// Its word in `--study`, and the stem of its CSV file.
     fn name(&self) -> &'static str;
 
-    fn witness_file(&self) -> &'static str;
+    fn witness_file(&self) -> Option<&'static str>;
 
     fn solvers(&self) -> Vec<SolverInfo>;
 
-    /// The instances of this study in a record.
-    fn read(&self, record: &Record, settings: &Settings) -> Result<Vec<Box<dyn Instance>>, InputError>;
+    /// Whether a file of this name may hold its instances.
+    fn reads(&self, source: &Source) -> bool;
+
+    /// What a record holds for this study. It is given the records of other studies too.
+    fn read(&self, record: &Record, context: &Context) -> Result<Reading, InputError>;
 
     /// Starts the study's CSV file.
     fn table<'a>(&self, out: &'a mut dyn Write) -> Result<Box<dyn Table + 'a>>;
+}
+
+/// What a worker has besides the record.
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    pub library: Library,
+}
+
+#[derive(Default)]
+pub struct Reading {
+    pub instances: Vec<Box<dyn Instance>>,
+    /// About the parts of the record that were lost.
+    pub errors: Vec<InputError>,
+    /// The loops in a source file, if the study counts them.
+    pub loops: Option<u64>,
 }
 
 /// A parsed input. It has one row for each of its cases and each solver.
@@ -60,7 +81,8 @@ pub trait Table {
 }
 
 pub struct Digest {
-    pub summary: String,
+    /// `None` if there are no rows.
+    pub summary: Option<String>,
     /// The rows that are `crashed` or `wrong`.
     pub failures: u64,
 }
@@ -89,6 +111,7 @@ pub struct Verdict {
     pub status: Status,
     /// The study's other columns, as JSON.
     pub findings: Option<String>,
+    /// Whether there is an answer that has a witness.
     pub has_answer: bool,
     /// A JSON object, if there is an answer and [`Settings::keeps_witnesses`] asks for it.
     pub witness: Option<String>,
@@ -109,6 +132,16 @@ pub struct Settings {
     pub unroll: u32,
     /// Witnesses are always checked; this keeps them too.
     pub keeps_witnesses: bool,
+    /// The source files of the run, with the build's settings.
+    pub corpus: Arc<Corpus>,
+}
+
+impl Settings {
+    /// Whether some study of the run reads a file. One of no known kind is read for its error.
+    pub fn reads(&self, source: &Source) -> bool {
+        let is_read = |selection: &Selection| STUDIES[selection.study].reads(source);
+        self.studies.iter().any(is_read) || !STUDIES.iter().any(|study| study.reads(source))
+    }
 }
 
 /// A study and some of its solvers, by position.

@@ -1,4 +1,4 @@
--- Format version 1. A change here needs a new version and a tested migration.
+-- Format version 1.
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,

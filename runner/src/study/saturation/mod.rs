@@ -5,17 +5,21 @@ pub mod witness;
 use std::io::Write;
 
 use highwater_corpora::native::{NamedDag, read_graph};
-use highwater_corpora::{InputError, Record};
+use highwater_corpora::{InputError, Record, Source};
 use highwater_reports::saturation::{COLUMNS, Findings, Row, Subject, Summary, mark_contradictions};
 use highwater_reports::{CsvWriter, Status};
 use highwater_saturation as solvers;
 use highwater_saturation::{Deadline, Halt, ILP_BACKEND, IlpError, Outcome, check_witness};
 
 use super::{
-    Case, Digest, Instance, Settings, SolverInfo, Stopwatch, StoredRow, Study, Table, Verdict, to_json,
+    Case, Context, Digest, Instance, Reading, Settings, SolverInfo, Stopwatch, StoredRow, Study, Table,
+    Verdict, to_json,
 };
 use crate::error::Result;
 use witness::WitnessText;
+
+/// Raise it whenever a solver's answers change, so that old rows are done again.
+const VERSION: &str = "0.1.0";
 
 pub struct Saturation;
 
@@ -44,23 +48,33 @@ impl Study for Saturation {
         "saturation"
     }
 
-    fn witness_file(&self) -> &'static str {
-        "witnesses.jsonl"
+    fn witness_file(&self) -> Option<&'static str> {
+        Some("witnesses.jsonl")
     }
 
     fn solvers(&self) -> Vec<SolverInfo> {
         let describe = |&Solver { name, is_default, ref method }: &Solver| {
             let version = match method {
-                Method::Own(_) => env!("CARGO_PKG_VERSION").to_owned(),
-                Method::Ilp(_) => format!("{} {ILP_BACKEND}", env!("CARGO_PKG_VERSION")),
+                Method::Own(_) => VERSION.to_owned(),
+                Method::Ilp(_) => format!("{VERSION} {ILP_BACKEND}"),
             };
             SolverInfo { name, is_default, version }
         };
         SOLVERS.iter().map(describe).collect()
     }
 
-    fn read(&self, record: &Record, settings: &Settings) -> Result<Vec<Box<dyn Instance>>, InputError> {
-        Ok(vec![Box::new(read_graph(record, settings.unroll)?)])
+    fn reads(&self, source: &Source) -> bool {
+        source.holds_json()
+    }
+
+    fn read(&self, record: &Record, context: &Context) -> Result<Reading, InputError> {
+        if record.code.is_some() {
+            return Ok(Reading::default());
+        }
+        Ok(Reading {
+            instances: vec![Box::new(read_graph(record, context.settings.unroll)?)],
+            ..Reading::default()
+        })
     }
 
     fn table<'a>(&self, out: &'a mut dyn Write) -> Result<Box<dyn Table + 'a>> {
@@ -162,7 +176,10 @@ impl Table for SaturationTable<'_> {
 
     fn finish(self: Box<Self>) -> Result<Digest> {
         self.csv.finish()?;
-        Ok(Digest { summary: self.summary.to_string(), failures: self.summary.failures() })
+        Ok(Digest {
+            summary: (self.summary.subjects() > 0).then(|| self.summary.to_string()),
+            failures: self.summary.failures(),
+        })
     }
 }
 
@@ -174,7 +191,7 @@ mod tests {
     fn a_false_answer_is_marked_wrong() {
         let text = br#"{"nodes": [{"id": "a", "writes": ["GR"]}, {"id": "b", "writes": ["GR"]}],
                         "edges": [{"from": "a", "to": "b"}]}"#;
-        let graph = read_graph(&Record { number: 1, line: 1, text: text.to_vec() }, 1).unwrap();
+        let graph = read_graph(&Record { number: 1, line: 1, code: None, text: text.to_vec() }, 1).unwrap();
         let instance = graph.dag.instance("GR").unwrap();
         let mut outcome = solvers::exact(instance, Deadline::NEVER);
         assert_eq!(judge(instance, &outcome).status, Status::Optimal);

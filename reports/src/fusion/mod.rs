@@ -1,0 +1,66 @@
+//! The rows of the loop-fusion study.
+
+mod summary;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Cell;
+pub use summary::Summary;
+
+/// A row of `fusion.csv`.
+pub type Row = crate::Row<Subject, Option<Findings>>;
+
+/// A pair of loops.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Subject {
+    /// The routine that holds them.
+    pub routine: String,
+    /// Where the first starts.
+    pub line1: u32,
+    /// Where the second starts.
+    pub line2: u32,
+    /// 1 for loops that lie in no other.
+    pub depth: u32,
+}
+
+/// The verdicts on a pair.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[allow(missing_docs, reason = "they are the columns of the same names")]
+pub struct Findings {
+    pub check: i8,
+    pub safe: i8,
+    pub advice: i8,
+    /// That of the first verdict that is not 1, or else of the advice.
+    pub reason: String,
+    pub check_message: String,
+    pub safe_message: String,
+    pub advice_message: String,
+    pub unlock: Option<String>,
+    /// With blanks between them.
+    pub shared_arrays: String,
+}
+
+/// The columns of `fusion.csv`.
+pub const COLUMNS: [crate::Column<Row>; 21] = [
+    ("source", |row| Cell::Text(Some(&row.source))),
+    ("family", |row| Cell::Text(row.family())),
+    ("routine", |row| Cell::Text(Some(&row.subject.routine))),
+    ("line1", |row| Cell::Count(Some(row.subject.line1.into()))),
+    ("line2", |row| Cell::Count(Some(row.subject.line2.into()))),
+    ("depth", |row| Cell::Count(Some(row.subject.depth.into()))),
+    ("check", |row| Cell::Code(row.findings.as_ref().map(|found| found.check))),
+    ("safe", |row| Cell::Code(row.findings.as_ref().map(|found| found.safe))),
+    ("advice", |row| Cell::Code(row.findings.as_ref().map(|found| found.advice))),
+    ("reason", |row| Cell::Text(row.findings.as_ref().map(|found| &*found.reason))),
+    ("check_message", |row| Cell::Text(row.findings.as_ref().map(|found| &*found.check_message))),
+    ("safe_message", |row| Cell::Text(row.findings.as_ref().map(|found| &*found.safe_message))),
+    ("advice_message", |row| Cell::Text(row.findings.as_ref().map(|found| &*found.advice_message))),
+    ("unlock", |row| Cell::Text(row.findings.as_ref().and_then(|found| found.unlock.as_deref()))),
+    ("shared_arrays", |row| Cell::Text(row.findings.as_ref().map(|found| &*found.shared_arrays))),
+    ("status", |row| Cell::Text(Some(row.status.name()))),
+    ("seconds", |row| Cell::Time(Some(row.wall_time))),
+    ("cpu_seconds", |row| Cell::Time(row.cpu_time)),
+    ("time_limit", |row| Cell::Time(Some(row.time_limit))),
+    ("host", |row| Cell::Text(Some(&row.host))),
+    ("message", |row| Cell::Text(row.message.as_deref())),
+];
