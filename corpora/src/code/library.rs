@@ -17,7 +17,7 @@ use super::preprocess::token::{Token, tokenise};
 use super::{Code, Corpus, FileBuild, Language, Reading, SyntaxError, Wanted, c, fortran};
 use crate::{Cause, InputError, Source};
 
-/// Of the files that were parsed for a callee, so many are kept.
+/// Of the files that were parsed for a callee, and of preambles, so many are kept.
 const RECENT_FILES: usize = 32;
 
 /// A longer chain of calls, or of modules, counts as a cycle.
@@ -25,6 +25,8 @@ const MAX_CHAIN: usize = 100;
 
 /// A file's key and a name in it. A small number stands for the corpus as a whole.
 type Key = (u64, Name);
+
+type PreambleKey = (Vec<PathBuf>, FileBuild);
 
 /// What a name can be defined as, each in a space of its own.
 #[derive(Clone, Copy, Debug, Deserialize, Hash, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -81,6 +83,8 @@ pub struct Library {
     corpus: Arc<Corpus>,
     included: RefCell<HashMap<PathBuf, Option<Rc<Included>>>>,
     recent: RefCell<VecDeque<(OsString, Option<Parsed>)>>,
+    /// By their headers and settings, the latest first.
+    preambles: RefCell<VecDeque<(PreambleKey, Rc<c::Preamble>)>>,
     modules: RefCell<HashMap<Key, Option<Rc<fortran::Scope>>>>,
     summaries: RefCell<HashMap<Key, Known>>,
     /// The summaries that are being made.
@@ -92,8 +96,9 @@ pub struct Library {
 impl Library {
     /// A library that has read nothing yet.
     pub fn new(corpus: Arc<Corpus>) -> Self {
-        let (included, recent, modules, summaries, open, open_modules, cycles_met) = Default::default();
-        Self { corpus, included, recent, modules, summaries, open, open_modules, cycles_met }
+        let (included, recent, preambles, modules, summaries, open, open_modules, cycles_met) =
+            Default::default();
+        Self { corpus, included, recent, preambles, modules, summaries, open, open_modules, cycles_met }
     }
 
     /// Reads a file's text, which need not be what the disk has.
@@ -136,8 +141,15 @@ impl Library {
             Language::C | Language::Header => {
                 let tokens = tokenise(&text, true);
                 self.load_includes(&tokens, code.path(), &self.build_of(code.path()));
-                let names =
-                    if code.language == Language::C { c::exported_functions(&tokens) } else { Vec::new() };
+                // A file that takes its functions from others, such as templates, has to be read in full.
+                let takes_bodies = c::included_names(&tokens).any(|(name, _)| name.ends_with(".c"));
+                let names = match c::exported_functions(&tokens) {
+                    _ if code.language == Language::Header => Vec::new(),
+                    names if names.is_empty() || takes_bodies => {
+                        c::File::parse(&text, code, self).map_or(names, |file| file.exported_functions())
+                    }
+                    names => names,
+                };
                 names.into_iter().map(|name| (Kind::CFunction, name.to_string(), own)).collect()
             }
             _ => match self.parse(&text, code) {
@@ -163,6 +175,21 @@ impl Library {
                 self.load_includes(file.c_tokens(), &file.path, build);
             }
         }
+    }
+
+    /// What these headers give, read in this order.
+    pub(super) fn preamble(
+        &self,
+        headers: Vec<PathBuf>,
+        build: &FileBuild,
+        make: impl FnOnce() -> Result<c::Preamble, SyntaxError>,
+    ) -> Result<Rc<c::Preamble>, SyntaxError> {
+        let (mut recent, key) = (self.preambles.borrow_mut(), (headers, build.clone()));
+        let known = recent.iter().position(|known| known.0 == key).and_then(|at| recent.remove(at));
+        let preamble = known.map_or_else(|| make().map(Rc::new), |known| Ok(known.1))?;
+        recent.truncate(RECENT_FILES);
+        recent.push_front((key, preamble.clone()));
+        Ok(preamble)
     }
 
     pub(super) fn build_of(&self, path: &Path) -> FileBuild {

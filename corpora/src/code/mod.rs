@@ -41,7 +41,7 @@ use directives::directive;
 use draft::Draft;
 pub use draft::{ReadRoutine, Reading, Wanted};
 pub use library::Library;
-pub use rewrite::{Fusion, RewriteError};
+pub use rewrite::Fusion;
 
 /// The deepest nesting of statements, operators and macro calls. A chain such as `a + b + c` nests too.
 pub const MAX_NESTING: usize = 1000;

@@ -172,6 +172,7 @@ impl Analysis {
             between,
             equalities: Vec::new(),
             doubt: None,
+            bodies: OnceCell::new(),
         })
     }
 }

@@ -79,7 +79,7 @@ impl Couple<'_> {
         if !self.have_equal_values() {
             let is_spelled_alike = first.header.spelling == second.header.spelling
                 && self.header_variables(first) == self.header_variables(second);
-            match self.write_to_bounds() {
+            match (is_spelled_alike || self.differ_only_by_time()).then(|| self.write_to_bounds()).flatten() {
                 Some((write, true)) => {
                     let message = format!(
                         "{}, so a bound changes between the loops at lines {} and {}",
@@ -89,9 +89,7 @@ impl Couple<'_> {
                     );
                     return Err(Verdict::new(-4, Reason::BoundChanges, message));
                 }
-                Some((write, false)) if is_spelled_alike || self.differ_only_by_time() => {
-                    found = found.or(Some(doubt(write, "a bound")))
-                }
+                Some((write, false)) => found = found.or(Some(doubt(write, "a bound"))),
                 None if is_spelled_alike => {}
                 _ => {
                     let reason = if first.bounds.step == second.bounds.step {

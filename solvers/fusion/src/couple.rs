@@ -1,9 +1,12 @@
 //! Two counted loops of one sequence, with all that is known of them. Every question is a method of this.
 
+use std::cell::OnceCell;
+
 use crate::Verdict;
 use crate::algebra::{Fact, Poly};
 use crate::dependence::Question;
 use crate::ir::{Counting, Label, Loop, Mention, Routine, Span, StatementId, VariableId};
+use crate::safe::body::Body;
 use crate::trace::{Bounds, Event, Extent, Liveness, LoopTrace, Position, Trace};
 
 pub struct Couple<'a> {
@@ -19,6 +22,7 @@ pub struct Couple<'a> {
     pub equalities: Vec<Fact>,
     /// Why the two might not run the same iterations after all.
     pub doubt: Option<Verdict>,
+    pub bodies: OnceCell<[Body<'a>; 2]>,
 }
 
 /// One of the loops.

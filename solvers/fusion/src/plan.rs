@@ -46,10 +46,8 @@ impl Couple<'_> {
     pub fn plan(&self) -> Result<Plan, Verdict> {
         let change = self.index_change().map_err(|message| Verdict::new(0, Reason::IndexClash, message))?;
         let moves = self.moves();
-        let is_stuck =
-            |objection: &Verdict| objection.reason == Reason::Macro || !self.second.source.can_be_followed;
-        if let Some(objection) = moves.objections.into_iter().find(is_stuck) {
-            return Err(objection);
+        if let Some(stuck) = moves.stuck {
+            return Err(stuck);
         }
         let names =
             [self.first.header, self.second.header].map(|header| self.routine[header.index].name.clone());

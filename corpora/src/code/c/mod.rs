@@ -3,6 +3,7 @@
 mod constant;
 mod lower;
 mod parse;
+mod preamble;
 pub mod standard;
 pub mod syntax;
 mod tokens;
@@ -17,6 +18,7 @@ use super::preprocess::include_operand;
 use super::preprocess::token::{Kind as TokenKind, Token};
 use super::{Code, Library, Reading, SyntaxError, Wanted, file_key};
 pub use parse::evaluate;
+pub use preamble::Preamble;
 use syntax::{Declaration, DeclarationKind, Unit};
 
 /// A parsed file.
@@ -40,6 +42,16 @@ impl File {
     /// A stretch of its own text, with each run of white space as one blank.
     pub fn quote(&self, span: Span) -> String {
         String::from_utf8_lossy(&self.text[span.range()]).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The functions that it defines for other files.
+    pub fn exported_functions(&self) -> Vec<Name> {
+        let defined =
+            self.unit.functions.iter().map(|function| &self.unit.declarations[function.declaration]);
+        defined
+            .filter(|function| function.kind == DeclarationKind::External)
+            .map(|function| function.name.clone())
+            .collect()
     }
 
     pub fn read(&self, wanted: Wanted, library: &Library) -> Reading {

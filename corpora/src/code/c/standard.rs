@@ -1,6 +1,10 @@
 //! What the standard headers declare. They are never read, so that no answer depends on the machine.
 //! Widths are those of 64-bit Unix.
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 use super::syntax::{Type, TypeKind};
 
 const HEADERS: &str = "assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg \
@@ -57,12 +61,13 @@ pub fn type_named(name: &str) -> Option<Type> {
 
 /// The type of a constant.
 pub fn constant_named(name: &str) -> Option<Type> {
-    let is_real = ["M_", "DBL_", "FLT_", "LDBL_", "INFINITY", "NAN", "HUGE"]
-        .iter()
-        .any(|start| name.starts_with(start))
-        || name == "I";
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| CONSTANTS.split_ascii_whitespace().collect());
+    let is_real = || {
+        ["M_", "DBL_", "FLT_", "LDBL_", "INFINITY", "NAN", "HUGE"].iter().any(|start| name.starts_with(start))
+            || name == "I"
+    };
     let is_unsigned = name.starts_with('U') && name != "UCHAR_MAX" || name == "SIZE_MAX";
-    is_among(name, CONSTANTS).then(|| match is_real {
+    KNOWN.contains(name).then(|| match is_real() {
         true => TypeKind::Real { bits: 64, is_complex: name == "I" }.into(),
         false => {
             Type::integer(if name.contains("LONG") || name == "SIZE_MAX" { 64 } else { 32 }, !is_unsigned)

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::preamble::Preamble;
 use crate::code::preprocess::token::{Kind, Token, tokenise};
 use crate::code::preprocess::{Action, Preprocessor, TextFacts};
 use crate::code::{FileBuild, Library, MAX_INCLUDE_DEPTH, SyntaxError};
@@ -19,14 +20,43 @@ pub fn preprocess(
     library: &Library,
 ) -> Result<(Vec<Token>, TextFacts), SyntaxError> {
     let build = library.build_of(path);
+    let tokens = tokenise(text, true);
+    let (leading, rest) = tokens.split_at(leading_includes(&tokens));
+    let find = |(name, is_quoted): (String, bool)| {
+        Some(library.include(&name, is_quoted.then_some(path), &build)?.path.clone())
+    };
+    let preamble =
+        library.preamble(super::included_names(leading).filter_map(find).collect(), &build, || {
+            let mut reader = Reader {
+                library,
+                build: &build,
+                preprocessor: Preprocessor::new(&build, true),
+                output: Vec::new(),
+            };
+            reader.read(leading, path, None, 0)?;
+            reader.preprocessor.forget_places();
+            Ok(Preamble::new(reader.preprocessor, reader.output))
+        })?;
     let mut reader =
-        Reader { library, build: &build, preprocessor: Preprocessor::new(&build, true), output: Vec::new() };
-    reader.read(&tokenise(text, true), path, None, 0)?;
+        Reader { library, build: &build, preprocessor: preamble.preprocessor.clone(), output: Vec::new() };
+    reader.read(rest, path, None, 0)?;
+    if let Some((first, last)) = leading.first().zip(leading.last()) {
+        let site = Token { outer: first.span.to(last.span), ..first.clone() };
+        let headers: Vec<Token> =
+            preamble.needed_by(&reader.output).map(|token| token.placed_at(&site)).collect();
+        reader.output.splice(..0, headers);
+    }
     let (facts, pinned) = reader.preprocessor.finish()?;
     for token in reader.output.iter_mut().filter(|token| token.is_written) {
         token.is_written = pinned.binary_search(&token.span).is_err();
     }
     Ok((reader.output, facts))
+}
+
+/// How many tokens at the start are lines that include a file by its name.
+fn leading_includes(tokens: &[Token]) -> usize {
+    let is_include = |line: &&[Token]| matches!(line, [hash, word, name, ..] if hash.is("#") && word.is("include") && name.kind != Kind::Word);
+    tokens.chunk_by(|_, next| !next.starts_line).take_while(is_include).map(<[Token]>::len).sum()
 }
 
 impl Reader<'_> {

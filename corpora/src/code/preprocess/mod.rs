@@ -90,6 +90,12 @@ impl Preprocessor {
         }
     }
 
+    /// Drops all that it has noted about places in the file, so that it can go on in another.
+    pub fn forget_places(&mut self) {
+        self.facts = TextFacts::default();
+        self.macros.disputed_uses.clear();
+    }
+
     pub fn is_active(&self) -> bool {
         self.groups.last().is_none_or(|group| group.is_active)
     }

@@ -53,6 +53,16 @@ pub fn spell(tokens: &[Token]) -> String {
     text
 }
 
+/// How many tokens there are from an opening parenthesis to the one that closes it.
+pub fn group_length(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    let closes = |token: &Token| {
+        depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+        depth <= 0
+    };
+    tokens.iter().position(closes).map(|last| last + 1)
+}
+
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }

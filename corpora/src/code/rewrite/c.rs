@@ -1,13 +1,13 @@
 //! Fuses two `for` loops. A body keeps its braces if its declarations need them.
 
 use highwater_fusion::Handover;
-use highwater_fusion::ir::{Name, Span, StatementId};
+use highwater_fusion::ir::Name;
 
 use super::window::Window;
-use super::{CLoop, Fusion, RewriteError};
+use super::{CLoop, Fusion};
 use crate::code::preprocess::token::tokenise;
 
-pub fn fuse(window: &mut Window, fusion: &Fusion, first: &CLoop, second: &CLoop) -> Result<(), RewriteError> {
+pub fn fuse(window: &mut Window, fusion: &Fusion, first: &CLoop, second: &CLoop) {
     let (plan, routine) = (&fusion.plan, fusion.source());
     let (kept, dropped) = (&plan.kept_index, &plan.dropped_index);
     let moved = window.gather(routine[plan.first].span, &fusion.moved());
@@ -20,16 +20,8 @@ pub fn fuse(window: &mut Window, fusion: &Fusion, first: &CLoop, second: &CLoop)
     // Older C wants declarations at the top of a block.
     let second_braces = second.braces.filter(|_| second.declared.is_empty());
 
-    let written = |text: &CLoop, clause: Option<Span>, id: StatementId| {
-        let is_written = window
-            .text(text.header)
-            .strip_prefix("for")
-            .is_some_and(|rest| rest.trim_start().starts_with('('));
-        clause
-            .filter(|_| is_written)
-            .map(|clause| window.text(clause))
-            .ok_or(RewriteError { line: routine[id].line })
-    };
+    let [initialiser, second_step] =
+        [second.initialiser, second.step].map(|clause| window.text(clause.unwrap_or_default()));
     let copy = format!("{dropped} = {kept};");
     let (mut before, mut after, mut step) = (moved.before.clone(), Vec::new(), None);
     let mut seam: Vec<u8> = fusion.seam.iter().flat_map(|text| window.comment(text, true)).collect();
@@ -39,17 +31,13 @@ pub fn fuse(window: &mut Window, fusion: &Fusion, first: &CLoop, second: &CLoop)
     match plan.handover {
         Handover::AfterLoop | Handover::AtSeamAndAfterLoop => after = window.line(&copy, false),
         Handover::Declare => {
-            let declaration = written(second, second.initialiser, plan.second)?;
             seam.extend(
-                window.line(&format!("{}= {kept};", declaration.split('=').next().unwrap_or_default()), true),
+                window.line(&format!("{}= {kept};", initialiser.split('=').next().unwrap_or_default()), true),
             );
         }
         Handover::Alongside => {
-            before.extend(window.line(&written(second, second.initialiser, plan.second)?, false));
-            step = Some(
-                written(first, first.step, plan.first)
-                    .and_then(|_| written(second, second.step, plan.second))?,
-            );
+            before.extend(window.line(&initialiser, false));
+            step = Some(second_step);
         }
         Handover::Nothing | Handover::AtSeam => {}
     }
@@ -68,7 +56,6 @@ pub fn fuse(window: &mut Window, fusion: &Fusion, first: &CLoop, second: &CLoop)
     }
     step.into_iter().for_each(|step| window.insert(first.header.end - 1, &format!(", {step}")));
     window.insert_lines_before(routine[plan.first].span, &before);
-    Ok(())
 }
 
 /// The comments between the tokens of some text.

@@ -23,14 +23,6 @@ pub struct Fusion<'a> {
     pub seam: Option<String>,
 }
 
-/// Why a plan could not be carried out.
-#[derive(Debug, thiserror::Error)]
-#[error("the header of the loop at line {line} would have to change, and it comes from a macro")]
-pub struct RewriteError {
-    /// The loop's line.
-    pub line: u32,
-}
-
 /// Where the parts of a loop stand.
 #[derive(Clone)]
 pub enum LoopText {
@@ -87,12 +79,7 @@ impl Fusion<'_> {
 impl Library {
     /// The text with some of the fusions done, and which. Of two that share a line, only the first is done.
     /// They must be in the order of the text.
-    pub fn rewrite(
-        &self,
-        text: &[u8],
-        code: &Code,
-        fusions: &[Fusion],
-    ) -> Result<(Vec<u8>, Vec<usize>), RewriteError> {
+    pub fn rewrite(&self, text: &[u8], code: &Code, fusions: &[Fusion]) -> (Vec<u8>, Vec<usize>) {
         let form = match code.language {
             Language::C | Language::Header => Form::C,
             _ => super::fortran::fixed_width(text, code, self).map_or(Form::Free, Form::Fixed),
@@ -109,7 +96,7 @@ impl Library {
                     fortran::fuse(&mut window, fusion, first, second)
                 }
                 [Some(LoopText::C(first)), Some(LoopText::C(second))] => {
-                    c::fuse(&mut window, fusion, first, second)?
+                    c::fuse(&mut window, fusion, first, second)
                 }
                 _ => continue,
             }
@@ -119,6 +106,6 @@ impl Library {
             done.push(number);
         }
         output.extend_from_slice(&text[copied..]);
-        Ok((output, done))
+        (output, done)
     }
 }

@@ -39,9 +39,7 @@ pub fn edit(
     loop {
         let chosen = choose(&reading, &judged, arguments)?;
         let (fusions, verdicts): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
-        let (rewritten, done) = library
-            .rewrite(&new, code, &fusions)
-            .map_err(|error| Fault { line: Some(error.line.into()), message: error.to_string() })?;
+        let (rewritten, done) = library.rewrite(&new, code, &fusions);
         if done.is_empty() {
             break;
         }

@@ -12,14 +12,15 @@ pub use pressure::Registers;
 
 impl Couple<'_> {
     pub fn advice(&self, safe: &Verdict, registers: Registers, deadline: Deadline) -> Verdict {
-        if safe.code < 0 {
-            return Verdict::new(-1, Reason::NotSafe, "fusion is not safe");
+        match safe.code {
+            ..0 => return Verdict::new(-1, Reason::NotSafe, "fusion is not safe"),
+            0 => return Verdict::new(0, Reason::NotSafe, "fusion is not known to be safe"),
+            _ => {}
         }
-        let (_, bodies) = self.objections();
-        if let Some(loss) = self.loss(&bodies, safe.code == 1) {
+        if let Some(loss) = self.loss() {
             return loss;
         }
-        let reused = self.reused_arrays(&bodies);
+        let reused = self.reused_arrays();
         if reused.is_empty() {
             return Verdict::new(
                 0,
@@ -31,10 +32,7 @@ impl Couple<'_> {
         if let Some(Verdict { code, reason, message }) = self.pressure_objection(registers, deadline) {
             return Verdict::new(code, reason, format!("{gain}, but {message}"));
         }
-        match safe.code {
-            1 => Verdict::new(1, Reason::Reuse, gain),
-            _ => Verdict::new(0, Reason::NotSafe, format!("{gain}, but fusion is not known to be safe")),
-        }
+        Verdict::new(1, Reason::Reuse, gain)
     }
 }
 

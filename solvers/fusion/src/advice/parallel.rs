@@ -9,9 +9,9 @@ use crate::trace::{ContextKind, Event, Manner, Root};
 use crate::{Reason, Verdict};
 
 impl Couple<'_> {
-    /// What a loop had on its own that the fused one lacks. Unless the pair is safe, what lies between the
-    /// bodies is not known.
-    pub(super) fn loss(&self, bodies: &[Body; 2], is_safe: bool) -> Option<Verdict> {
+    /// What a loop had on its own that the fused one lacks.
+    pub(super) fn loss(&self) -> Option<Verdict> {
+        let bodies = self.bodies();
         let members = [&self.first, &self.second];
         let is_parallel = [0, 1].map(|side| !self.carries_dependence(members[side], &bodies[side], true));
         let parallel = members[is_parallel.iter().position(|&is_parallel| is_parallel)?].line;
@@ -23,7 +23,7 @@ impl Couple<'_> {
             );
             return refuse(Reason::LosesParallelism, message);
         }
-        if is_safe && self.carries_dependence_across(bodies) {
+        if self.carries_dependence_across() {
             return refuse(
                 Reason::LosesParallelism,
                 "both loops are parallel, but fused, one iteration would depend on another".into(),
@@ -74,7 +74,8 @@ impl Couple<'_> {
     }
 
     /// Whether, once fused, the second body may depend on an earlier iteration of the first.
-    pub fn carries_dependence_across(&self, [earlier, later]: &[Body; 2]) -> bool {
+    pub fn carries_dependence_across(&self) -> bool {
+        let [earlier, later] = self.bodies();
         let question = self.question(vec![Fact::below(&self.first.counter(), &self.second.counter())]);
         let is_live = |variable| self.is_live(variable, self.extent().accesses.end);
         let reordering =

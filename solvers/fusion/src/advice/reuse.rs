@@ -3,7 +3,6 @@
 use crate::algebra::Fact;
 use crate::couple::{Couple, Member};
 use crate::ir::{Expr, Operator};
-use crate::safe::body::Body;
 use crate::trace::{Access, Root};
 
 /// Uses this many iterations apart still count as close.
@@ -37,7 +36,8 @@ impl Couple<'_> {
     }
 
     /// The arrays that both loops sweep, at most a few iterations apart.
-    pub(super) fn reused_arrays(&self, [first, second]: &[Body; 2]) -> Vec<String> {
+    pub(super) fn reused_arrays(&self) -> Vec<String> {
+        let [first, second] = self.bodies();
         let lead = self.first.counter() - &self.second.counter();
         let is_near =
             Fact::All(vec![Fact::at_most(&lead, &NEAR.into()), Fact::at_most(&(-NEAR).into(), &lead)]);
@@ -73,7 +73,8 @@ impl Couple<'_> {
     }
 
     /// Whether a product of one body might end up in a sum of the other.
-    pub fn may_contract(&self, [first, second]: &[Body; 2]) -> bool {
+    pub fn may_contract(&self) -> bool {
+        let [first, second] = self.bodies();
         let has = |member: &Member, operators: &[Operator]| {
             let is_wanted = |expr: &Expr| matches!(expr, Expr::Operation(operator, ty, _) if ty.is_real() && operators.contains(operator));
             self.routine.any_expression(&member.source.body, &is_wanted)

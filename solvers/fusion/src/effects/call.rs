@@ -1,7 +1,7 @@
 //! Turns a callee's summary and a call's arguments into expressions of the caller.
 
-use super::{Beyond, Effects, Formula, Object, Reach};
-use crate::algebra::Poly;
+use super::{Beyond, Effects, Formula, Object, Reach, Sure};
+use crate::algebra::{Fact, Poly};
 use crate::ir::{Doubt, Expr, Name, Operator, Outside, Place, Range, Routine, Step, Touch, Type};
 use crate::trace::Part;
 
@@ -84,8 +84,10 @@ impl Effects {
                     } else {
                         Argument::subscripts(place)
                     });
-                    (place.ty.is_integer() && parameter.dimensions.is_empty() && !has_range(place))
-                        .then(|| Expr::Read(place.clone()))
+                    ((place.ty.is_integer() || place.ty == Type::Logical)
+                        && parameter.dimensions.is_empty()
+                        && !has_range(place))
+                    .then(|| Expr::Read(place.clone()))
                 }
                 (extra, _) => {
                     steps.push(Expr::Unknown(vec![extra.used(name, true, false)]));
@@ -105,6 +107,7 @@ impl Effects {
             });
         }
         let site = Site { effects: self, arguments: &arguments, values };
+        steps.extend(self.sure.iter().filter_map(|(sure, gates)| site.sure(name, sure, gates, caller)));
         let (reads, writes): (Vec<_>, Vec<_>) = self.reaches.iter().partition(|reach| !reach.is_write);
         for reach in reads.into_iter().chain(writes) {
             steps.extend(site.place(reach, caller).map(|(place, is_exact)| {
@@ -166,6 +169,62 @@ impl Site<'_> {
                 Some(Expr::binary(Operator::Add, ty, sum, product?))
             },
         )
+    }
+
+    fn condition(&self, fact: &Fact) -> Option<Expr> {
+        let all = |parts: &[Fact]| parts.iter().map(|part| self.condition(part)).collect::<Option<_>>();
+        let compare = |operator, value| {
+            Some(Expr::binary(
+                operator,
+                Type::INTEGER,
+                Expr::Integer(0),
+                self.expression(value, Type::INTEGER)?,
+            ))
+        };
+        match fact {
+            Fact::Zero(value) => compare(Operator::Equal, value),
+            Fact::Nonnegative(value) => compare(Operator::LessOrEqual, value),
+            Fact::All(parts) => Some(Expr::Operation(Operator::And, Type::Logical, all(parts)?)),
+            Fact::Any(parts) => Some(Expr::Operation(Operator::Or, Type::Logical, all(parts)?)),
+        }
+    }
+
+    /// An effect under its gates, and under a test of data, so that nothing takes it to happen always.
+    fn sure(&self, by: &Name, sure: &Sure, gates: &[Fact], caller: &mut Routine) -> Option<Expr> {
+        let effect = match sure {
+            Sure::Stream(unit) => Expr::Outside(by.clone(), Outside::Stream(Some(Box::new(unit.clone())))),
+            Sure::Reach(reach) => {
+                let place = self
+                    .first_element(reach)
+                    .or_else(|| Some(self.place(reach, caller).filter(|found| found.1)?.0))?;
+                Expr::Touch(Box::new(Touch {
+                    place,
+                    is_write: reach.is_write,
+                    is_certain: true,
+                    by: by.clone(),
+                }))
+            }
+        };
+        let conditions = gates
+            .iter()
+            .map(|gate| self.condition(gate))
+            .chain([Some(Expr::Sometimes)])
+            .collect::<Option<_>>()?;
+        Some(Expr::Choice(Box::new([
+            Expr::Operation(Operator::And, Type::Logical, conditions),
+            effect,
+            Expr::Integer(0),
+        ])))
+    }
+
+    /// The first element of a Fortran argument, whatever shape the callee gives it.
+    fn first_element(&self, reach: &Reach) -> Option<Place> {
+        let Object::Argument(position) = reach.object else { return None };
+        let Argument::Place { place, .. } = self.arguments.get(position)? else { return None };
+        let first = |step: &Step| {
+            if let Step::Range(range) = step { range.from.clone().map(Step::At) } else { Some(step.clone()) }
+        };
+        Some(Place { steps: place.steps.iter().map(first).collect::<Option<_>>()?, ..place.clone() })
     }
 
     /// The steps, and whether all of them are known.

@@ -1,11 +1,13 @@
 //! What a call does to its caller's memory: worked out from the callee's trace, and put in at each call.
 
 mod call;
+mod sure;
 
 use crate::algebra::{Atom, Poly};
-use crate::ir::{Language, Name, Outside, Routine, Storage, Type, Variable, VariableId};
-use crate::trace::{Access, Manner, Origin, Part, Root, Trace};
+use crate::ir::{Doubt, Expr, Language, Name, Outside, Routine, Storage, Type, Variable, VariableId};
+use crate::trace::{Access, Event, Manner, Origin, Part, Root, Trace};
 pub use call::Argument;
+use sure::{Gates, Sure};
 
 /// Past so many ways into one object, a call is taken to reach all of it.
 const MOST_PATHS: usize = 12;
@@ -18,6 +20,8 @@ pub struct Effects {
     reaches: Vec<Reach>,
     /// What it does beyond the objects that it names, and the routine that does it.
     outside: Vec<(Name, Beyond)>,
+    /// What it does for sure, for some data, where the gates hold.
+    sure: Vec<(Sure, Gates)>,
     /// Its value, if that is a formula.
     result: Option<Formula>,
     result_type: Option<Type>,
@@ -38,7 +42,7 @@ struct Parameter {
 
 /// A read or write of an object that the caller can name.
 #[derive(Clone, Debug, PartialEq)]
-struct Reach {
+pub struct Reach {
     object: Object,
     parts: Vec<Option<Part>>,
     ty: Type,
@@ -58,7 +62,7 @@ enum Object {
 #[derive(Clone, Debug, PartialEq)]
 enum Beyond {
     Effect(Outside),
-    Doubt(crate::ir::Doubt),
+    Doubt(Doubt),
 }
 
 impl Effects {
@@ -81,9 +85,11 @@ impl Effects {
                 .iter()
                 .for_each(|&origin| summariser.add(&mut effects, access, origin));
         }
-        let doubts = trace.events.iter().filter_map(|(event, _)| {
-            if let crate::trace::Event::Doubt(doubt) = event { Some(doubt) } else { None }
-        });
+        effects.sure = summariser.sure_effects(&effects);
+        let doubts = trace
+            .events
+            .iter()
+            .filter_map(|(event, _)| if let Event::Doubt(doubt) = event { Some(doubt) } else { None });
         if let Some(doubt) = doubts.min_by_key(|doubt| doubt.reason) {
             effects.outside.push((routine.name.clone(), Beyond::Doubt(doubt.clone())));
             effects.result = None;
@@ -131,16 +137,18 @@ impl Summariser<'_> {
 
     fn formula(&self, value: &Poly) -> Option<Formula> {
         let position = |atom: Atom| {
-            self.position(VariableId(atom.0)).filter(|_| self.routine[VariableId(atom.0)].ty.is_integer())
+            self.position(VariableId(atom.0)).filter(|_| {
+                matches!(self.routine[VariableId(atom.0)].ty, Type::Integer { .. } | Type::Logical)
+            })
         };
         let formula = value.substitute(|atom| Some(Atom(position(atom)? as u32).into()));
         (value.atoms().all(|atom| position(atom).is_some()) && !formula.is_lost()).then_some(formula)
     }
 
     /// A declared bound, if it is a constant or a parameter.
-    fn bound(&self, bound: &crate::ir::Expr) -> Option<Formula> {
+    fn bound(&self, bound: &Expr) -> Option<Formula> {
         match bound {
-            crate::ir::Expr::Read(place) => self.formula(&Atom(place.as_variable()?.0).into()),
+            Expr::Read(place) => self.formula(&Atom(place.as_variable()?.0).into()),
             other => other.as_constant().map(Poly::from),
         }
     }

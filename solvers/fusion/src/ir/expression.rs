@@ -31,6 +31,8 @@ pub enum Expr {
     Unknown(Vec<Expr>),
     /// A value that the program fixes, but that the front end cannot tell.
     Undecided,
+    /// A condition that holds for some data, whatever else does.
+    Sometimes,
     /// Something that is not understood.
     Doubt(Doubt),
 }
@@ -261,6 +263,7 @@ impl Expr {
             | Self::Constant(_)
             | Self::Old
             | Self::Undecided
+            | Self::Sometimes
             | Self::Allocation(_)
             | Self::Outside(..)
             | Self::Doubt(_) => {}

@@ -110,6 +110,8 @@ pub struct Counting {
     pub declares_index: bool,
     /// Whether the iterations may run in any order.
     pub is_concurrent: bool,
+    /// Whether its clauses stand in the text, and not in a macro.
+    pub is_written: bool,
     /// The header as text, without the index's name.
     pub spelling: Name,
 }
@@ -159,6 +161,7 @@ impl Counting {
             direction: Direction::OfStep,
             declares_index: false,
             is_concurrent: false,
+            is_written: true,
             spelling,
         }
     }

@@ -4,7 +4,7 @@ use super::body::Body;
 use super::conflicts::Reordering;
 use crate::couple::{Couple, exit_from};
 use crate::ir::{StatementId, StatementKind};
-use crate::trace::Event;
+use crate::trace::{Access, Root};
 use crate::{Reason, Verdict};
 
 /// Where the statements between the loops go, each list in its old order.
@@ -12,63 +12,93 @@ use crate::{Reason, Verdict};
 pub struct Moves {
     pub before: Vec<StatementId>,
     pub after: Vec<StatementId>,
-    /// About the statements that can go neither way.
-    pub objections: Vec<Verdict>,
+    /// About a statement that can safely go neither way.
+    pub objection: Option<Verdict>,
+    /// About one whose text cannot be moved at all.
+    pub stuck: Option<Verdict>,
 }
 
-impl Couple<'_> {
+impl<'a> Couple<'a> {
+    pub fn jump_between(&self) -> Option<Verdict> {
+        let jumps = |id: &&StatementId| {
+            let extent = &self.trace.extents[id.index()];
+            exit_from(self.trace, extent).is_some() || self.trace.entry_into(&extent.events).is_some()
+        };
+        let line = self.routine[*self.between.iter().find(jumps)?].line;
+        let message = format!(
+            "the statement at line {line} jumps or is jumped to, so one loop can run without the other"
+        );
+        Some(Verdict::new(-1, Reason::JumpBetween, message))
+    }
+
     /// Each statement goes before the first loop if it can, which leaves the most freedom to the rest.
     pub fn moves(&self) -> Moves {
         let mut moves = Moves::default();
-        let is_entered = self.is_jump_target(self.first.id);
+        if self.between.is_empty() {
+            return moves;
+        }
+        let part = |id: StatementId| {
+            (id, Body::new(self.trace, self.trace.extents[id.index()].clone(), None, |_| true))
+        };
+        // The first loop and the statements that stay after it, each with the doubt about whether it must.
+        let mut passed = vec![(part(self.first.id), None)];
         for &id in self.between {
-            let (statement, extent) = (&self.routine[id], &self.trace.extents[id.index()]);
-            let line = statement.line;
             let objection = |code, reason, why: &str| {
-                Verdict::new(code, reason, format!("the statement at line {line} {why}"))
+                Verdict::new(code, reason, format!("the statement at line {} {why}", self.routine[id].line))
             };
-            if exit_from(self.trace, extent).is_some() || self.trace.entry_into(&extent.events).is_some() {
-                moves.objections.push(objection(
-                    -1,
-                    Reason::JumpBetween,
-                    "jumps or is jumped to, so one loop can run without the other",
-                ));
-            }
-            if !statement.is_movable {
-                moves.objections.push(objection(
+            if !self.routine[id].is_movable {
+                moves.stuck = Some(objection(
                     0,
                     Reason::Macro,
                     "comes from a macro or another file, and cannot be moved",
                 ));
             }
-            let mut passed = [self.first.id].into_iter().chain(moves.after.iter().copied());
-            let cannot_rise = match is_entered {
-                true => Some(Verdict::new(0, Reason::JumpIn, "a jump to the first loop would skip it")),
-                false => passed.find_map(|other| self.clash(other, id)),
+            if moves.objection.as_ref().is_some_and(|known| known.code < 0) {
+                moves.after.push(id);
+                continue;
+            }
+            let own = part(id);
+            let cannot_rise = match self.is_jump_target(self.first.id) {
+                true => {
+                    Some(Verdict::new(0, Reason::StatementBetween, "a jump to the first loop would skip it"))
+                }
+                false => super::gravest(passed.iter().filter_map(|(other, doubt)| {
+                    let clash = self.clash(other, &own)?;
+                    Some(if let Some(reason) = *doubt { Verdict { code: 0, reason, ..clash } } else { clash })
+                })),
             };
             let Some(cannot_rise) = cannot_rise else {
                 moves.before.push(id);
                 continue;
             };
-            moves.after.push(id);
             let cannot_sink = match self.second.source.can_be_followed {
-                true => self.clash(id, self.second.id),
-                false => {
-                    Some(Verdict::new(0, Reason::Unsupported, "the second loop ends with the loop around it"))
-                }
+                true => self.clash(&own, &self.second_loop_for(&own.1)),
+                false => Some(
+                    moves
+                        .stuck
+                        .insert(objection(
+                            0,
+                            Reason::Unsupported,
+                            "cannot follow a loop that ends with the loop around it",
+                        ))
+                        .clone(),
+                ),
             };
             if let Some(cannot_sink) = cannot_sink {
+                let doubts = [&cannot_rise, &cannot_sink].into_iter().filter(|clash| clash.code == 0);
+                let (code, reason) =
+                    doubts.map(|doubt| (0, doubt.reason)).min().unwrap_or((-1, Reason::StatementBetween));
                 let why = format!(
                     "can move neither up ({}) nor down ({})",
                     cannot_rise.message, cannot_sink.message
                 );
-                moves.objections.push(objection(
-                    cannot_rise.code.max(cannot_sink.code),
-                    Reason::StatementBetween,
-                    &why,
-                ));
+                moves.objection =
+                    super::gravest(moves.objection.into_iter().chain([objection(code, reason, &why)]));
             }
+            moves.after.push(id);
+            passed.push((own, (cannot_rise.code == 0).then_some(cannot_rise.reason)));
         }
+        moves.objection = super::gravest(moves.objection.into_iter().chain(moves.stuck.clone()));
         moves
     }
 
@@ -76,63 +106,44 @@ impl Couple<'_> {
         self.routine[id].labels.iter().any(|label| !self.trace.jumps[label.index()].is_empty())
     }
 
-    /// Why two statements cannot change places.
-    fn clash(&self, earlier: StatementId, later: StatementId) -> Option<Verdict> {
-        for (declaring, other) in [(earlier, later), (later, earlier)] {
-            if let StatementKind::Declare(names, _) = &self.routine[declaring].kind
-                && let Some(used) =
-                    self.mentions(self.routine[other].span).iter().find(|used| names.contains(&used.name))
-            {
-                let message = format!(
-                    "`{}` is declared at line {} and named at line {}",
-                    used.name, self.routine[declaring].line, self.routine[other].line
-                );
-                return Some(Verdict::new(0, Reason::StatementBetween, message));
-            }
-        }
-        let [earlier, later] = [earlier, later].map(|id| {
-            let mut extent = self.trace.extents[id.index()].clone();
-            if id == self.second.id {
-                // Its header goes, and its index's first value with it.
-                extent.accesses.start = self.second.trace.header.end;
-            }
-            Body::new(self.trace, extent, None, |_| true)
-        });
-        let is_live = |variable| self.is_live(variable, later.extent.accesses.end);
-        let question = self.question(Vec::new());
-        let reordering = Reordering {
-            earlier: &earlier,
-            later: &later,
-            question: &question,
-            is_live: &is_live,
-            keeps_last: false,
+    /// The second loop without its header, which goes. An index that both loops use ends as the first left it,
+    /// so a statement that only reads that does not see the loop at all.
+    fn second_loop_for(&self, statement: &Body) -> (StatementId, Body<'a>) {
+        let mut extent = self.trace.extents[self.second.id.index()].clone();
+        extent.accesses.start = self.second.trace.header.end;
+        let is_index = |access: &Access| access.location.root == Root::Variable(self.second.header.index);
+        let may_set = |access: &Access| {
+            access.is_write && self.trace.memory.scalars[access.region].contains(&self.second.header.index)
         };
-        let verdicts = reordering.conflicts().map(|conflict| reordering.diagnose(&conflict));
-        let mut verdict = super::gravest(verdicts)?;
-        verdict.message.truncate(verdict.message.find(';').unwrap_or(usize::MAX));
-        Some(verdict)
+        let is_unseen = self.first.header.index == self.second.header.index
+            && !statement.uses().any(|found| may_set(found.access));
+        (self.second.id, Body::new(self.trace, extent, None, |access| !(is_unseen && is_index(access))))
     }
 
-    /// The directives that fusion would move, or whose meaning it would change.
-    pub fn directive_objection(&self, renames: bool) -> Option<Verdict> {
-        let directive = |id: StatementId| match &self.routine[id].kind {
-            StatementKind::Directive(directive) => Some((directive, self.routine[id].line)),
-            _ => None,
-        };
-        let above =
-            self.above.iter().rev().map_while(|&id| directive(id)).filter(|found| found.0.governs_next);
-        let between = self.between.iter().filter_map(|&id| directive(id));
-        let inside = self.extent().events.filter_map(|at| match self.trace.events[at].0 {
-            Event::Directive(id) => directive(id).filter(|found| {
-                !found.0.is_self_contained || renames && self.second.trace.body.events.contains(&at)
-            }),
-            _ => None,
-        });
-        let (directive, line) = above.chain(between).chain(inside).next()?;
-        let message = format!(
-            "the directive `{}` at line {line} would have to change too; without it, this can be settled",
-            directive.text
-        );
-        Some(Verdict::new(0, Reason::Directive, message))
+    /// Why two statements cannot change places.
+    fn clash(
+        &self,
+        (one, earlier): &(StatementId, Body<'a>),
+        (other, later): &(StatementId, Body<'a>),
+    ) -> Option<Verdict> {
+        for [declaring, naming] in [[one, other], [other, one]].map(|ids| ids.map(|&id| &self.routine[id])) {
+            if let StatementKind::Declare(names, _) = &declaring.kind
+                && let Some(used) = self.mentions(naming.span).iter().find(|used| names.contains(&used.name))
+            {
+                let is_needed = declaring.span.start < naming.span.start;
+                let message = format!(
+                    "`{}` is declared at line {} and named at line {}",
+                    used.name, declaring.line, naming.line
+                );
+                return Some(Verdict::new(-i8::from(is_needed), Reason::StatementBetween, message));
+            }
+        }
+        let is_live = |variable| self.is_live(variable, later.extent.accesses.end);
+        let question = self.question(Vec::new());
+        let mut verdict =
+            Reordering { earlier, later, question: &question, is_live: &is_live, keeps_last: false }
+                .gravest(None)?;
+        verdict.message.truncate(verdict.message.find(';').unwrap_or(usize::MAX));
+        Some(verdict)
     }
 }

@@ -6,7 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use crate::algebra::{Answer, Atom, Fact, Poly};
 use crate::dependence::Question;
-use crate::trace::{Access, ContextKind, Event, Extent, LoopTrace, Nature, Part, Position, Root, Trace};
+use crate::trace::{
+    Access, ContextKind, Event, Extent, LoopTrace, Manner, Nature, Origin, Part, Position, Root, Trace,
+};
 
 /// Of the writes that may cover a read, only the nearest are tried.
 const COVERING_WRITES: usize = 12;
@@ -19,6 +21,7 @@ pub struct Body<'a> {
     /// Its accesses by object, without repeats, and without reads of scalars that it has just set.
     pub groups: Vec<Vec<Use<'a>>>,
     has_jumps: bool,
+    unknown_calls: Vec<&'a Manner>,
 }
 
 pub struct Use<'a> {
@@ -55,7 +58,14 @@ impl<'a> Body<'a> {
         }
         let has_jumps =
             trace.events[extent.events.clone()].iter().any(|(event, _)| matches!(event, Event::Jump(_)));
-        Self { trace, extent, repeated, groups, has_jumps }
+        let reaches_world =
+            |access: &&Access| trace.memory.regions[access.region].targets.origins[..] == [Origin::World];
+        let unknown_calls = trace.accesses[extent.accesses.clone()]
+            .iter()
+            .filter(reaches_world)
+            .map(|call| &call.manner)
+            .collect();
+        Self { trace, extent, repeated, groups, has_jumps, unknown_calls }
     }
 
     pub fn uses(&self) -> impl Iterator<Item = &Use<'a>> + Clone {
@@ -79,6 +89,11 @@ impl<'a> Body<'a> {
             .filter(may_clash)
             .flat_map(|(ours, theirs)| ours.iter().flat_map(move |a| theirs.iter().map(move |b| (a, b))));
         pairs.filter(|(a, b)| a.access.is_write || b.access.is_write)
+    }
+
+    /// Whether a call of which nothing is known makes the access.
+    pub fn is_by_unknown_call(&self, access: &Access) -> bool {
+        self.unknown_calls.contains(&&access.manner)
     }
 
     /// The writes of the same object that come before a use, the nearest first.

@@ -30,16 +30,28 @@ pub struct Reordering<'s, 'a> {
 
 impl<'s, 'a> Reordering<'s, 'a> {
     pub fn conflicts(&self) -> impl Iterator<Item = Conflict<'s, 'a>> {
+        self.candidates().filter(|candidate| self.stands(candidate))
+    }
+
+    /// The pairs that their subscripts' constants do not tell apart.
+    pub fn candidates(&self) -> impl Iterator<Item = Conflict<'s, 'a>> {
         self.earlier.rivals(self.later, self.question).filter_map(|(earlier, later)| {
-            let (a, b) = (earlier.access, later.access);
-            let equations = self.question.equations(a, b).filter(|_| !self.commute(a, b))?;
-            let is_unseen = || a.is_write && b.is_write && self.is_unseen(a, b);
-            let is_covered = || {
-                self.earlier.is_covered(earlier, self.question) || self.later.is_covered(later, self.question)
-            };
-            let stands = !is_unseen() && self.question.can_hold(&equations, a, b) && !is_covered();
-            stands.then_some(Conflict { earlier, later, equations })
+            let equations = self.question.equations(earlier.access, later.access)?;
+            (!self.commute(earlier.access, later.access)).then_some(Conflict { earlier, later, equations })
         })
+    }
+
+    pub fn stands(&self, Conflict { earlier, later, equations }: &Conflict) -> bool {
+        let (a, b, question) = (earlier.access, later.access, self.question);
+        let is_harmless = || match a.is_write && b.is_write {
+            true => self.is_unseen(a, b),
+            false => self.earlier.is_covered(earlier, question) || self.later.is_covered(later, question),
+        };
+        // For a scalar, the cheaper question comes first.
+        match equations.differences.is_empty() {
+            true => !is_harmless() && question.can_hold(equations, a, b),
+            false => question.can_hold(equations, a, b) && !is_harmless(),
+        }
     }
 
     fn commute(&self, a: &Access, b: &Access) -> bool {

@@ -63,7 +63,8 @@ impl Couple<'_> {
         let first_uses = self.accesses_to(dropped, &self.first.trace.body.accesses).next().is_some();
         let handover = match (self.first.header.declares_index, self.second.header.declares_index) {
             _ if kept_name == dropped_name || sets_kept || first_uses => None,
-            (_, true) => (self.routine.language == Language::C).then_some(Handover::Declare),
+            (_, true) => (self.routine.language == Language::C && self.second.header.is_written)
+                .then_some(Handover::Declare),
             _ if !is_read_later => Some(Handover::AtSeam),
             (false, _) if self.second.source.can_be_followed => Some(Handover::AtSeamAndAfterLoop),
             _ => self.can_run_alongside().then_some(Handover::Alongside),
@@ -111,6 +112,8 @@ impl Couple<'_> {
             self.second.header.start.as_constant().and(self.second.header.step.as_constant()).is_some();
         self.routine.language == Language::C
             && is_constant
+            && self.first.header.is_written
+            && self.second.header.is_written
             && self.between.is_empty()
             && !self.is_jump_target(self.first.id)
     }

@@ -4,6 +4,7 @@ mod between;
 pub mod body;
 pub mod conflicts;
 mod diagnosis;
+mod directives;
 mod handover;
 mod unlock;
 
@@ -18,19 +19,16 @@ pub use diagnosis::describe;
 
 impl<'a> Couple<'a> {
     pub fn safe(&self) -> Verdict {
-        let (objections, bodies) = self.objections();
         let question = self.question(vec![Fact::below(&self.second.counter(), &self.first.counter())]);
         let is_live = |variable| self.is_live(variable, self.extent().accesses.end);
-        let reordering = Reordering {
-            earlier: &bodies[0],
-            later: &bodies[1],
-            question: &question,
-            is_live: &is_live,
-            keeps_last: true,
-        };
-        let conflicts = reordering.conflicts().map(|conflict| reordering.diagnose(&conflict));
-        gravest(conflicts.chain(objections).chain(self.concurrency_objection(&bodies))).unwrap_or_else(|| {
-            let note = if self.may_contract(&bodies) {
+        let [earlier, later] = self.bodies();
+        let reordering =
+            Reordering { earlier, later, question: &question, is_live: &is_live, keeps_last: true };
+        let verdict = self.jump_between().or_else(|| reordering.gravest(self.objection()));
+        let others = std::iter::once_with(|| self.moves().objection)
+            .chain(std::iter::once_with(|| self.concurrency_objection()));
+        gravest(verdict.into_iter().chain(others.flatten())).unwrap_or_else(|| {
+            let note = if self.may_contract() {
                 "; a compiler that contracts multiply-adds may round differently once they are in one body"
             } else {
                 ""
@@ -39,8 +37,8 @@ impl<'a> Couple<'a> {
         })
     }
 
-    /// All that stands in the way apart from dependences, and the bodies as they will be once fused.
-    pub fn objections(&self) -> (Vec<Verdict>, [Body<'a>; 2]) {
+    /// The gravest doubt that is not about dependences.
+    pub fn objection(&self) -> Option<Verdict> {
         let text = self.routine[self.first.id].span.to(self.routine[self.second.id].span);
         let is_harmless =
             |part: Span| self.first.body_span().holds(part) || self.second.body_span().holds(part);
@@ -60,13 +58,19 @@ impl<'a> Couple<'a> {
             Verdict::new(0, doubt.reason, format!("at line {line}, {}", doubt.message))
         }));
         objections.extend(self.doubt.clone());
-        objections.extend(self.moves().objections);
-        let renames = self.index_change().map(|change| change.renames).unwrap_or_else(|message| {
-            objections.push(Verdict::new(0, Reason::IndexClash, message));
-            [false; 2]
-        });
-        objections.extend(self.directive_objection(renames[1]));
+        let change = self.index_change();
+        objections.extend(self.directive_objection(change.as_ref().is_ok_and(|change| change.renames[1])));
+        objections.extend(change.err().map(|message| Verdict::new(0, Reason::IndexClash, message)));
+        gravest(objections.into_iter())
+    }
 
+    /// The two bodies as they will be once fused.
+    pub fn bodies(&self) -> &[Body<'a>; 2] {
+        self.bodies.get_or_init(|| self.fused_bodies())
+    }
+
+    fn fused_bodies(&self) -> [Body<'a>; 2] {
+        let renames = self.index_change().map_or([false; 2], |change| change.renames);
         // The second header goes. So do the second body's dealings with an index whose name it gives up.
         let [kept, dropped] =
             [self.first.header, self.second.header].map(|header| Root::Variable(header.index));
@@ -74,26 +78,21 @@ impl<'a> Couple<'a> {
         let mut second = self.second.trace.body.clone();
         second.accesses.start = self.second.trace.header.end;
         let first = Body::new(self.trace, self.first.trace.body.clone(), Some(self.first.trace), |_| true);
-        (
-            objections,
-            [
-                first,
-                Body::new(self.trace, second, Some(self.second.trace), |access| {
-                    remains(access.location.root)
-                }),
-            ],
-        )
+        [
+            first,
+            Body::new(self.trace, second, Some(self.second.trace), |access| remains(access.location.root)),
+        ]
     }
 
     /// A DO CONCURRENT promises that its iterations are independent, and the fused loop must keep the promise.
-    fn concurrency_objection(&self, bodies: &[Body; 2]) -> Option<Verdict> {
+    fn concurrency_objection(&self) -> Option<Verdict> {
+        let bodies = self.bodies();
         let shares_scalar = || {
             let question = self.question(Vec::new());
             bodies[0].rivals(&bodies[1], &question).any(|(a, _)| a.access.location.parts.is_empty())
         };
-        let is_kept = || {
-            self.second.header.is_concurrent && !self.carries_dependence_across(bodies) && !shares_scalar()
-        };
+        let is_kept =
+            || self.second.header.is_concurrent && !self.carries_dependence_across() && !shares_scalar();
         (self.first.header.is_concurrent && !is_kept()).then(|| {
             Verdict::new(0, Reason::Directive, "the fused iterations may not be independent, as DO CONCURRENT demands; a plain DO would settle it")
         })

@@ -1,6 +1,5 @@
 //! Looks for one step that would make a refused pair fusable.
 
-use super::body::Body;
 use super::conflicts::Reordering;
 use crate::Unlock;
 use crate::algebra::{Answer, Fact, Poly};
@@ -11,13 +10,17 @@ const LONGEST_SHIFT: i64 = 64;
 impl Couple<'_> {
     /// Each candidate is put to the same dependence test as fusion itself.
     pub fn unlock(&self) -> Option<Unlock> {
-        let (objections, bodies) = self.objections();
+        let is_clear =
+            || self.jump_between().or_else(|| self.objection()).or_else(|| self.moves().objection).is_none();
+        self.step_that_keeps_dependences().filter(|_| is_clear())
+    }
+
+    fn step_that_keeps_dependences(&self) -> Option<Unlock> {
         let (first, second) = (self.first.bounds, self.second.bounds);
-        let step = first.step.as_constant().filter(|&step| step != 0 && objections.is_empty())?;
+        let step = first.step.as_constant().filter(|&step| step != 0)?;
         let is_safe_ahead_by = |lead: i64, keeps_last| {
             self.is_safe_unless(
                 Fact::below(&(self.second.counter() + lead), &self.first.counter()),
-                &bodies,
                 keeps_last,
             )
         };
@@ -25,8 +28,8 @@ impl Couple<'_> {
             let last = (&first.limit - &first.start) * &step.into();
             let comes_later = Fact::below(&(last - &self.second.counter()), &self.first.counter());
             step.abs() == 1
-                && !self.carries_dependence(&self.second, &bodies[1], false)
-                && self.is_safe_unless(comes_later, &bodies, false)
+                && !self.carries_dependence(&self.second, &self.bodies()[1], false)
+                && self.is_safe_unless(comes_later, false)
         };
         if second.step.as_constant() == step.checked_neg() {
             return (first.start == second.limit && first.limit == second.start && is_safe_reversed())
@@ -37,9 +40,10 @@ impl Couple<'_> {
         };
         match (in_steps(&second.start, &first.start)?, in_steps(&second.limit, &first.limit)?) {
             (0, 0) => {
+                // A shift by half the trips or more would leave little to fuse.
                 let overlaps = |lead: &i64| {
                     let still_runs =
-                        vec![first.runs.clone(), Fact::equal(&self.first.counter(), &(*lead).into())];
+                        vec![first.runs.clone(), Fact::equal(&self.first.counter(), &(2 * lead).into())];
                     self.question(Vec::new()).solve(still_runs, self.first.trace.outside, 0) != Answer::No
                 };
                 let leads = (1..=LONGEST_SHIFT).take_while(overlaps);
@@ -59,7 +63,8 @@ impl Couple<'_> {
     }
 
     /// Whether nothing breaks if the iterations for which `swapped` holds change places.
-    fn is_safe_unless(&self, swapped: Fact, [earlier, later]: &[Body; 2], keeps_last: bool) -> bool {
+    fn is_safe_unless(&self, swapped: Fact, keeps_last: bool) -> bool {
+        let [earlier, later] = self.bodies();
         let is_live = |variable| self.is_live(variable, self.extent().accesses.end);
         Reordering { earlier, later, question: &self.question(vec![swapped]), is_live: &is_live, keeps_last }
             .conflicts()

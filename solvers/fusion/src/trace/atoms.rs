@@ -15,6 +15,8 @@ pub enum Nature {
     Opaque,
     /// A value from the program's data, which could be anything.
     Data,
+    /// Whether the data make a callee do what it is sure to do for some.
+    Chance,
 }
 
 #[derive(Debug)]
@@ -25,6 +27,8 @@ pub struct Meaning {
     pub ty: Type,
     /// The variable whose value it is.
     pub variable: Option<VariableId>,
+    /// For a constant, its text.
+    pub text: Option<Name>,
     /// What always holds of it. Only a counter's definition restricts other atoms.
     pub definition: Option<Fact>,
     /// For an address, what it points to.
@@ -57,7 +61,7 @@ impl Atoms {
 
     pub fn fresh(&mut self, nature: Nature, ty: Type, variable: Option<VariableId>) -> Atom {
         let born = Atom(self.meanings.len() as u32);
-        self.meanings.push(Meaning { born, nature, ty, variable, definition: None, view: None });
+        self.meanings.push(Meaning { born, nature, ty, variable, text: None, definition: None, view: None });
         born
     }
 
@@ -87,8 +91,9 @@ impl Atoms {
             (born, nature) = (born.max(self[source].born), nature.max(self[source].nature));
         }
         let atom = Atom(self.meanings.len() as u32);
+        let text = if let Key::Constant(text) = &key { Some(text.clone()) } else { None };
         let definition = define(&atom.into());
-        self.meanings.push(Meaning { born, nature, ty, variable: None, definition, view });
+        self.meanings.push(Meaning { born, nature, ty, variable: None, text, definition, view });
         self.known.insert(key, atom);
         atom.into()
     }

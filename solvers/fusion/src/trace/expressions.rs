@@ -74,6 +74,7 @@ impl Walker<'_> {
                 parts.iter().for_each(|part| drop(self.value(part)));
                 self.data(Type::Other)
             }
+            Expr::Sometimes => self.unknown(Nature::Chance, Type::Logical),
             Expr::Undecided => self.opaque(Type::Logical),
             Expr::Doubt(doubt) => {
                 self.note(Event::Doubt(doubt.clone()));

@@ -101,6 +101,10 @@ pub struct Context {
     pub parent: ContextId,
     pub fact: Fact,
     pub kind: ContextKind,
+    /// For a guard, the one that holds where it does not.
+    pub opposite: Option<ContextId>,
+    /// Whether its statements end in a return.
+    pub returns: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -238,7 +242,13 @@ impl<'a> Walker<'a> {
             memory,
             accesses: Vec::with_capacity(survey.as_ref().map_or(0, |survey| survey.accesses.len())),
             events: Vec::new(),
-            contexts: vec![Context { parent: 0, fact: Fact::TRUE, kind: ContextKind::Guard }],
+            contexts: vec![Context {
+                parent: 0,
+                fact: Fact::TRUE,
+                kind: ContextKind::Guard,
+                opposite: None,
+                returns: false,
+            }],
             extents: vec![Extent::default(); routine.statements.len()],
             loops: HashMap::default(),
             jumps: vec![Vec::new(); labels],
@@ -272,7 +282,13 @@ impl<'a> Walker<'a> {
     }
 
     fn assume(&mut self, fact: Fact, kind: ContextKind) {
-        self.trace.contexts.push(Context { parent: self.context, fact, kind });
+        self.trace.contexts.push(Context {
+            parent: self.context,
+            fact,
+            kind,
+            opposite: None,
+            returns: false,
+        });
         self.context = self.trace.contexts.len() - 1;
     }
 }

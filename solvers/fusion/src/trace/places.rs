@@ -276,7 +276,7 @@ impl Walker<'_> {
         self.unknown(Nature::Data, ty)
     }
 
-    fn unknown(&mut self, nature: Nature, ty: Type) -> Poly {
+    pub(super) fn unknown(&mut self, nature: Nature, ty: Type) -> Poly {
         let atoms = &mut self.trace.atoms;
         if atoms.keeps_values { atoms.fresh(nature, ty, None).into() } else { Atom(0).into() }
     }

@@ -50,6 +50,7 @@ impl Walker<'_> {
         let (fork, context, fails) = (self.point(), self.context, holds.negated());
         let is_certain = holds == Fact::TRUE;
         self.assume(holds, ContextKind::Guard);
+        let taken = self.context;
         let result = walk(self);
         let end = self.point();
         self.is_reachable = false;
@@ -57,6 +58,8 @@ impl Walker<'_> {
         self.is_reachable &= !is_certain;
         self.context = context;
         self.assume(fails, ContextKind::Guard);
+        self.trace.contexts[taken].opposite = Some(self.context);
+        self.trace.contexts[self.context].opposite = Some(taken);
         (end, result)
     }
 
@@ -79,6 +82,7 @@ impl Walker<'_> {
     fn jump(&mut self, label: Label) {
         self.trace.jumps[label.index()].push(self.trace.events.len());
         self.note(Event::Jump(label));
+        self.trace.contexts[self.context].returns |= label == Label::RETURN;
         let point = self.point();
         self.waiting[label.index()].extend(point);
     }
@@ -104,8 +108,9 @@ impl Walker<'_> {
         };
         match last.map(|last| first.to(last)).filter(has_one_entry) {
             Some(cycle) => {
+                let counter = self.trace.atoms.fresh(Nature::Counter, Type::INTEGER, None);
                 self.forget_writes(cycle.accesses.clone());
-                self.assume(Fact::TRUE, ContextKind::Repeated);
+                self.assume(Fact::Nonnegative(counter.into()), ContextKind::Repeated);
                 self.trace.cycles.push(cycle.accesses);
             }
             None => self.forget_everything(),

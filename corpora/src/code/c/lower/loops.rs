@@ -73,7 +73,7 @@ fn step(expr: &syntax::Expr, index: DeclarationId) -> Option<(Option<&syntax::Ex
 impl<'a> Lowering<'a> {
     pub(super) fn repetition(&mut self, repeated: &'a Loop) -> ir::Loop {
         let mut lowered = ir::Loop::new(&mut self.draft.routine);
-        lowered.counting = header(repeated).and_then(|header| self.counting(&header));
+        lowered.counting = header(repeated).and_then(|header| self.counting(&header, repeated.header.span));
         if lowered.counting.is_none() {
             lowered.control[0]
                 .extend(repeated.initialiser.as_ref().map(|statement| self.statement(statement)));
@@ -114,7 +114,7 @@ impl<'a> Lowering<'a> {
         lowered
     }
 
-    fn counting(&mut self, header: &Header) -> Option<Counting> {
+    fn counting(&mut self, header: &Header, text: ir::Span) -> Option<Counting> {
         let (Expr::Read(place), ty) = self.value(header.index) else { return None };
         let index = place.as_variable().filter(|_| !place.is_volatile && !ty.qualifiers.is_atomic)?;
         let (limit, limit_type) = self.value(header.limit);
@@ -173,6 +173,11 @@ impl<'a> Lowering<'a> {
             direction,
             declares_index: header.declares_index,
             is_concurrent: false,
+            is_written: self
+                .file
+                .quote(text)
+                .strip_prefix("for")
+                .is_some_and(|rest| rest.trim_start().starts_with('(')),
             spelling,
         })
     }

@@ -94,7 +94,10 @@ impl Parser<'_> {
             })
         };
         self.is("(")
-            && (self.starts_type(1, &[")"]) || self.is_undeclared(1) && self.text(2) == ")" && is_operand(3))
+            && (self.starts_type(1, &[")"])
+                || self.is_undeclared(1)
+                    && self.text(2) == ")"
+                    && is_operand(3 + usize::from(matches!(self.text(3), "++" | "--"))))
     }
 
     fn unary(&mut self) -> Parsed<Expr> {

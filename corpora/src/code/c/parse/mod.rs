@@ -13,7 +13,7 @@ use highwater_fusion::ir::{Name, Span};
 use super::syntax::{
     Declaration, DeclarationId, DeclarationKind, Extent, Function, Mention, Statement, Type, TypeKind, Unit,
 };
-use crate::code::preprocess::token::{Kind, Token};
+use crate::code::preprocess::token::{Kind, Token, group_length};
 use crate::code::{MAX_NESTING, SyntaxError};
 
 type Parsed<T> = Result<T, SyntaxError>;
@@ -201,12 +201,8 @@ impl<'a> Parser<'a> {
 
     /// How far ahead the token after a parenthesised group is.
     fn past_group(&self, open: usize) -> usize {
-        let mut depth = 0;
-        let length = self.tokens[self.at + open..].iter().position(|token| {
-            depth += i32::from(token.is("(")) - i32::from(token.is(")"));
-            depth <= 0
-        });
-        length.map_or(self.tokens.len() - self.at, |length| open + length + 1)
+        group_length(&self.tokens[self.at + open..])
+            .map_or(self.tokens.len() - self.at, |length| open + length)
     }
 
     /// Of the tokens from `start` to here.

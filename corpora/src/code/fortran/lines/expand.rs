@@ -2,7 +2,7 @@
 
 use super::{HIDDEN, Joiner, Line};
 use crate::code::SyntaxError;
-use crate::code::preprocess::token::{Token, is_word_byte, spell, tokenise};
+use crate::code::preprocess::token::{group_length, is_word_byte, spell, tokenise};
 
 impl Joiner<'_> {
     /// The new text, and where each character of it stands in the file.
@@ -14,15 +14,9 @@ impl Joiner<'_> {
             let name = std::str::from_utf8(&line.text[at..at + word]).unwrap_or_default();
             if word > 0 && self.preprocessor.macros.is_known(name) {
                 let mut tokens = tokenise(&line.text[at..], false);
-                let mut depth = 0;
-                let closes = |token: &Token| {
-                    depth += i32::from(token.is("(")) - i32::from(token.is(")"));
-                    depth == 0
-                };
                 let takes_arguments = self.preprocessor.macros.takes_arguments(name)
                     && tokens.get(1).is_some_and(|open| open.is("("));
-                let close = tokens.iter().skip(1).position(closes).filter(|_| takes_arguments);
-                tokens.truncate(close.map_or(1, |close| close + 2));
+                tokens.truncate(1 + group_length(&tokens[1..]).filter(|_| takes_arguments).unwrap_or(0));
                 let length = tokens[tokens.len() - 1].span.end as usize;
                 tokens.iter_mut().for_each(|token| (token.outer, token.line) = (line.span, line.number));
                 let mut expanded = Vec::new();

@@ -247,14 +247,21 @@ impl Joiner<'_> {
         let declares_within = lower.trim_ascii_start().starts_with(b"parameter")
             || lower.trim_ascii_start().starts_with(b"equivalence");
         let mut declared = Vec::new();
-        for token in tokenise(&lower, false) {
+        let tokens = tokenise(&lower, false);
+        let is_executable = tokens.get(1).is_some_and(|second| second.is("="))
+            || tokens.first().is_some_and(|first| first.is("call") || first.is("if"));
+        for token in tokens {
             depth += i32::from(token.is("(")) - i32::from(token.is(")"));
             if token.text.starts_with(|first: char| first.is_ascii_alphabetic()) {
                 declared.extend((depth == 0 || declares_within).then(|| token.text.clone()));
                 self.preprocessor.leave_out(token.text, line.span);
             }
         }
-        if self.preprocessor.is_assuming() && !self.preprocessor.has_settings() && !declared.is_empty() {
+        if self.preprocessor.is_assuming()
+            && !self.preprocessor.has_settings()
+            && !declared.is_empty()
+            && !is_executable
+        {
             self.add_marker(Kind::LeftOut(declared), line);
         }
     }

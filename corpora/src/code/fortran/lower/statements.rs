@@ -219,6 +219,16 @@ impl Lowering<'_> {
         let is_number = |base: &BaseType| matches!(base, BaseType::Integer | BaseType::Real);
         let is_intrinsic =
             object.ty.base == value.ty.base || is_number(&object.ty.base) && is_number(&value.ty.base);
+        if value.ty.base == BaseType::Class(Default::default())
+            && object.ty.neutral() != ir::Type::Other
+            && self.scope.may_overload_assignment()
+        {
+            let unsure = Doubt::new(
+                Reason::UnknownDeclaration,
+                "a value's type is not known, so its assignment may be a call",
+            );
+            return object.data().used(|place| Expr::assign(place, value.expr)).after(Expr::Doubt(unsure));
+        }
         if self.may_call_for(&object.ty) || !is_intrinsic && self.scope.may_overload_assignment() {
             let call = |place| {
                 Effects::unknown_call(

@@ -87,7 +87,7 @@ impl Lowering<'_> {
         let doubt = match scope.doubt_about(name) {
             Some(why) => Some(unknown(format!("the declaration of `{shown}` is not sure: {why}").into())),
             None if scope.unit.kind == UnitKind::Fragment && entity.ty.is_none() => {
-                Some(unknown(format!("`{shown}` is not declared in this fragment").into()))
+                Some(Doubt::new(Reason::Fragment, format!("`{shown}` is not declared in this fragment")))
             }
             None if entity.has(Attributes::CODIMENSION) => {
                 Some(Doubt::new(Reason::Unsupported, format!("`{shown}` is a coarray")))
