@@ -9,15 +9,14 @@ pub fn directive(text: &str, language: Language) -> StatementKind {
         .filter(|word| !word.is_empty())
         .collect();
     let is_standalone = |word: &str| {
-        word.starts_with("end")
-            || ["barrier", "flush", "taskwait", "update", "wait", "threadprivate", "routine", "declare"]
-                .contains(&word)
+        word.starts_with("end") || ["barrier", "flush", "taskwait", "update", "wait"].contains(&word)
     };
     let (governs_next, is_self_contained) = match words[..] {
         // They mark a region for other tools, or switch warnings.
         ["scop" | "endscop" | "region" | "endregion" | "message" | "warning", ..] | [_, "diagnostic", ..] => {
             return StatementKind::Empty;
         }
+        ["omp" | "acc", "threadprivate" | "routine" | "declare", ..] => return StatementKind::Empty,
         ["omp", "parallel", "do" | "for", ..] | ["omp", "simd", ..] | ["acc", "loop", "seq"] => (true, true),
         ["omp", "end", "parallel", "do", ..] | ["omp", "end", "simd"] => (false, true),
         ["omp" | "acc", word, ..] if is_standalone(word) => (false, false),

@@ -152,12 +152,7 @@ impl Library {
                 };
                 names.into_iter().map(|name| (Kind::CFunction, name.to_string(), own)).collect()
             }
-            _ => match self.parse(&text, code) {
-                Ok(Parsed::Fortran(file)) => {
-                    file.definitions().map(|(kind, name, hash)| (kind, name.to_string(), hash)).collect()
-                }
-                _ => Vec::new(),
-            },
+            _ => fortran::definitions(&text, code, self),
         };
         let included = self.included.borrow();
         let included =

@@ -38,24 +38,33 @@ pub fn fixed_width(text: &[u8], code: &Code, library: &Library) -> Option<usize>
     is_fixed.then(|| build.fixed_line_length.unwrap_or(72).max(7))
 }
 
+/// What a file defines for others, each with a hash of its code.
+pub fn definitions(text: &[u8], code: &Code, library: &Library) -> Vec<(Kind, String, u64)> {
+    let Ok(statements) = lines::join(text, code.path(), fixed_width(text, code, library), library) else {
+        return Vec::new();
+    };
+    let mut definitions = Vec::new();
+    for unit in parse::parse(&statements, true).0 {
+        let kind = match unit.kind {
+            UnitKind::Module => Kind::Module,
+            UnitKind::Procedure => Kind::Procedure,
+            _ => continue,
+        };
+        definitions.extend(
+            [&unit.name.name]
+                .into_iter()
+                .chain(&unit.entries)
+                .map(|name| (kind, name.to_string(), unit.hash)),
+        );
+    }
+    definitions
+}
+
 impl File {
     pub fn parse(text: &[u8], code: &Code, library: &Library) -> Result<Self, SyntaxError> {
         let statements = lines::join(text, code.path(), fixed_width(text, code, library), library)?;
-        let (units, errors) = parse::parse(&statements);
+        let (units, errors) = parse::parse(&statements, false);
         Ok(Self { text: text.to_vec(), units, errors, facts: statements.facts, key: file_key(text, code) })
-    }
-
-    /// What it defines for other files, each with a hash of its code.
-    pub fn definitions(&self) -> impl Iterator<Item = (Kind, &Name, u64)> {
-        self.units.iter().flat_map(|unit| {
-            let kind = match unit.kind {
-                UnitKind::Module => Some(Kind::Module),
-                other => (other == UnitKind::Procedure).then_some(Kind::Procedure),
-            };
-            kind.into_iter().flat_map(move |kind| {
-                [&unit.name.name].into_iter().chain(&unit.entries).map(move |name| (kind, name, unit.hash))
-            })
-        })
     }
 
     pub fn read(self: &Rc<Self>, wanted: Wanted, library: &Library) -> Reading {

@@ -46,13 +46,21 @@ pub fn fuse(window: &mut Window, fusion: &Fusion, first: &CLoop, second: &CLoop)
 
     window.insert_lines_after(second.body, &[close, after, moved.after.clone()].concat());
     plan.renames.iter().rev().for_each(|(span, name)| window.replace(*span, name));
+    if second.braces.is_none() {
+        window.put_on_own_line(second.header, second.body);
+    }
     window.insert_lines_after(second_braces.map_or(second.header, |braces| braces[0]), &seam);
     second_braces.into_iter().for_each(|braces| window.erase(braces[0]));
     window.erase(routine[plan.second].span.to(second.header));
     window.cut(&moved);
     match first_braces {
         Some([_, close]) => window.erase(close),
-        None => window.insert(first.header.end, " {"),
+        None => {
+            if first.braces.is_none() {
+                window.put_on_own_line(first.header, first.body);
+            }
+            window.insert(first.header.end, " {");
+        }
     }
     step.into_iter().for_each(|step| window.insert(first.header.end - 1, &format!(", {step}")));
     window.insert_lines_before(routine[plan.first].span, &before);

@@ -22,7 +22,7 @@ impl Window<'_> {
         })
     }
 
-    fn line_end(&self, at: usize) -> usize {
+    pub(super) fn line_end(&self, at: usize) -> usize {
         memchr::memchr2(b'\r', b'\n', &self.bytes[at..]).map_or(self.bytes.len(), |length| at + length)
     }
 

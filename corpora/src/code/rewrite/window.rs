@@ -138,6 +138,15 @@ impl<'a> Window<'a> {
         self.bytes.splice(self.local(Span { start: at, end: at }), text.bytes());
     }
 
+    /// Moves a body that follows its header on one line to the next, one step further in.
+    pub fn put_on_own_line(&mut self, header: Span, body: Span) {
+        let gap = self.local(Span { start: header.end, end: body.start });
+        if self.bytes[gap.clone()].iter().all(|byte| matches!(byte, b' ' | b'\t')) {
+            let margin = self.line("", true);
+            self.bytes.splice(gap, [self.newline, &margin[..margin.len() - self.newline.len()]].concat());
+        }
+    }
+
     pub fn insert_lines_before(&mut self, span: Span, lines: &[u8]) {
         let at = self.local(span).start;
         match self.starts_line(at) {
@@ -209,6 +218,8 @@ impl<'a> Window<'a> {
         let end = if self.form == Form::C { next_line(&self.bytes, at) } else { self.code_end(start) };
         if self.bytes[start..end].trim_ascii().is_empty() {
             self.bytes.drain(start..next_line(&self.bytes, start));
+        } else if self.bytes[at..self.line_end(at)].trim_ascii().is_empty() {
+            self.bytes.drain(at..self.line_end(at));
         }
     }
 

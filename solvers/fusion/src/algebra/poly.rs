@@ -93,7 +93,10 @@ impl Poly {
     }
 
     /// Replaces the atoms for which `value_of` has a value.
-    pub fn substitute(&self, mut value_of: impl FnMut(Atom) -> Option<Self>) -> Self {
+    pub fn substitute(&self, value_of: impl Fn(Atom) -> Option<Self>) -> Self {
+        if self.atoms().all(|atom| value_of(atom).is_none()) {
+            return self.clone();
+        }
         let start = Self { terms: SmallVec::new(), ..*self };
         self.terms.iter().fold(start, |sum, (monomial, coefficient)| {
             let factors = Self::factors(monomial).map(|atom| value_of(atom).unwrap_or_else(|| atom.into()));
@@ -125,6 +128,9 @@ impl Poly {
     }
 
     fn times(&self, other: &Self) -> Option<Self> {
+        if let Some(factor) = other.as_constant() {
+            return Self::default().plus_multiple(factor, self);
+        }
         let mut product =
             Self { is_lost: other.is_lost, ..Self::default() }.plus_multiple(other.constant, self)?;
         for (right, factor) in &other.terms {

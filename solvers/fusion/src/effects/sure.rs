@@ -6,7 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Effects, Object, Reach, Summariser};
+use super::summary::Summariser;
+use super::{Effects, Object, Reach};
 use crate::algebra::{Atom, Fact, Poly};
 use crate::ir::{Expr, Language, Storage, VariableId};
 use crate::trace::{Access, ContextId, ContextKind, Nature, Part, Root};
@@ -45,11 +46,9 @@ impl Summariser<'_> {
                 let gates =
                     self.sure_gates(own.filter_map(|access| Some((access, self.gates_for(access, &first)?))));
                 let parts = first.iter().map(|&lower| Some(Part::At(lower.into()))).collect();
-                sure.extend(
-                    gates.map(|gates| {
-                        (Sure::Reach(Reach { parts, is_certain: true, ..known.clone() }), gates)
-                    }),
-                );
+                sure.extend(gates.map(|gates| {
+                    (Sure::Reach(Reach { parts, is_certain: true, fold: None, ..known.clone() }), gates)
+                }));
             }
         }
         let unit_of = |access: &Access| {

@@ -127,8 +127,14 @@ impl<'a> Couple<'a> {
         (other, later): &(StatementId, Body<'a>),
     ) -> Option<Verdict> {
         for [declaring, naming] in [[one, other], [other, one]].map(|ids| ids.map(|&id| &self.routine[id])) {
+            let is_its_own = |used| {
+                !matches!(naming.kind, StatementKind::Declare(..)) && self.is_declared_in(naming.span, used)
+            };
             if let StatementKind::Declare(names, _) = &declaring.kind
-                && let Some(used) = self.mentions(naming.span).iter().find(|used| names.contains(&used.name))
+                && let Some(used) = self
+                    .mentions(naming.span)
+                    .iter()
+                    .find(|used| names.contains(&used.name) && !is_its_own(used))
             {
                 let is_needed = declaring.span.start < naming.span.start;
                 let message = format!(

@@ -7,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 use crate::algebra::{Answer, Atom, Fact, Poly};
 use crate::dependence::Question;
 use crate::trace::{
-    Access, ContextKind, Event, Extent, LoopTrace, Manner, Nature, Origin, Part, Position, Root, Trace,
+    Access, ContextKind, Event, Extent, Location, LoopTrace, Manner, Nature, Origin, Part, Position, Root,
+    Trace,
 };
 
 /// Of the writes that may cover a read, only the nearest are tried.
@@ -56,6 +57,8 @@ impl<'a> Body<'a> {
                 groups[group].push(Use { access, position, is_covered: OnceCell::new() });
             }
         }
+        // Of equal doubts, one about output is the easiest to see.
+        groups.sort_by_key(|group| group[0].access.location.root != Root::Stream);
         let has_jumps =
             trace.events[extent.events.clone()].iter().any(|(event, _)| matches!(event, Event::Jump(_)));
         let reaches_world =
@@ -181,24 +184,40 @@ impl<'a> Body<'a> {
         reads.any(|read| anywhere.may_meet(write, read.access) && !self.is_covered(read, question))
     }
 
-    /// Whether the loop's last iteration writes again all that this write ever wrote.
-    pub fn always_rewrites(&self, write: &Access) -> bool {
+    /// Whether every iteration in which the write happens is followed by one that reads this location.
+    pub fn reads_again(&self, location: &Location, write: &Access) -> bool {
+        let mut own = self
+            .repeated
+            .into_iter()
+            .flat_map(|repeated| &self.trace.accesses[repeated.body.accesses.clone()]);
+        let is_around =
+            |read: &Access| self.trace.common_context(read.context, write.context) == read.context;
+        own.any(|read| {
+            !read.is_write && read.location == *location && is_around(read) && self.always_repeats(read)
+        })
+    }
+
+    /// Whether the loop's last iteration reaches again all that this access ever reached.
+    pub fn always_repeats(&self, access: &Access) -> bool {
         let Some(repeated) = self.repeated else { return false };
-        if matches!(write.location.root, Root::Variable(id) if repeated.always_sets.contains(&id)) {
+        if access.is_write
+            && matches!(access.location.root, Root::Variable(id) if repeated.always_sets.contains(&id))
+        {
             return true;
         }
         let atoms = &self.trace.atoms;
-        let inner = self.trace.contexts_from(write.context).map(|(_, context)| context);
-        let inner = inner.take_while(|context| context.kind != ContextKind::Counted(repeated.counter));
-        let used = atoms
-            .with_definitions(inner.flat_map(|context| context.fact.atoms()).chain(write.location.atoms()));
+        let inner = self.trace.contexts_from(access.context);
+        let inner = inner.take_while(|(id, _)| *id > repeated.inside);
+        let used = atoms.with_definitions(
+            inner.flat_map(|(_, context)| context.fact.atoms()).chain(access.location.atoms()),
+        );
         let repeats = |atom| {
             !atoms.varies(atom, repeated.counter)
                 || atom != repeated.counter && atoms[atom].nature == Nature::Counter
         };
-        write.is_certain
-            && write.location.is_exact()
-            && write.location.root != Root::Stream
+        access.is_certain
+            && access.location.is_exact()
+            && access.location.root != Root::Stream
             && !self.has_jumps
             && used.into_iter().all(repeats)
     }

@@ -45,13 +45,26 @@ impl<'s, 'a> Reordering<'s, 'a> {
         let (a, b, question) = (earlier.access, later.access, self.question);
         let is_harmless = || match a.is_write && b.is_write {
             true => self.is_unseen(a, b),
-            false => self.earlier.is_covered(earlier, question) || self.later.is_covered(later, question),
+            false => {
+                self.earlier.is_covered(earlier, question)
+                    || self.later.is_covered(later, question)
+                    || self.keeps_type(a, b)
+            }
         };
         // For a scalar, the cheaper question comes first.
         match equations.differences.is_empty() {
             true => !is_harmless() && question.can_hold(equations, a, b),
             false => question.can_hold(equations, a, b) && !is_harmless(),
         }
+    }
+
+    /// In C a store may give memory a new type, but not while the same loop goes on reading it as the old one.
+    fn keeps_type(&self, read: &Access, write: &Access) -> bool {
+        let Question { routine, trace, .. } = self.question;
+        !read.is_write
+            && !self.question.is_same_object(read, write)
+            && !trace.memory.may_overlap(routine, write.region, read.region, true)
+            && self.later.reads_again(&read.location, write)
     }
 
     fn commute(&self, a: &Access, b: &Access) -> bool {
@@ -80,7 +93,7 @@ impl<'s, 'a> Reordering<'s, 'a> {
     fn is_unseen(&self, a: &Access, b: &Access) -> bool {
         let is_dead =
             |access: &Access| matches!(access.location.root, Root::Variable(id) if !(self.is_live)(id));
-        (is_dead(a) || is_dead(b) || self.keeps_last && self.later.always_rewrites(b))
+        (is_dead(a) || is_dead(b) || self.keeps_last && self.later.always_repeats(b))
             && !self.earlier.needs(a, self.question)
             && !self.later.needs(a, self.question)
     }

@@ -1,9 +1,9 @@
 //! How the second loop's index gives way to the first's.
 
 use crate::couple::Couple;
-use crate::ir::{Language, Mention, Storage, VariableId};
+use crate::ir::{Language, Mention, Span, Storage, VariableId};
 use crate::plan::Handover;
-use crate::trace::{Access, Manner, Position, Root};
+use crate::trace::{Access, Extent, Manner, Position, Root};
 
 use super::body::Body;
 
@@ -25,7 +25,9 @@ impl Couple<'_> {
         let mentions = self.mentions(self.second.body_span());
         let [namesakes, own] = [kept_name, dropped_name]
             .map(|name| mentions.iter().filter(|used| used.name == *name).collect::<Vec<_>>());
-        let is_outer = |used: &&Mention| used.variable != Some(dropped) && !self.is_declared_in_second(used);
+        let is_outer = |used: &&Mention| {
+            used.variable != Some(dropped) && !self.is_declared_in(self.second.body_span(), used)
+        };
         if namesakes.iter().any(|used| is_outer(used) && used.variable != Some(kept)) {
             return Err(format!(
                 "the second body names another `{kept_name}`, which the first loop's index would hide"
@@ -96,14 +98,15 @@ impl Couple<'_> {
             || is_shared && matches!(access.manner, Manner::Call(_))
     }
 
-    fn reads_from_before(&self, id: VariableId, extent: crate::trace::Extent) -> bool {
+    fn reads_from_before(&self, id: VariableId, extent: Extent) -> bool {
         let reaches = |access: &Access| self.trace.memory.scalars[access.region].contains(&id);
         Body::new(self.trace, extent, None, reaches).uses().any(|found| !found.access.is_write)
     }
 
-    fn is_declared_in_second(&self, used: &Mention) -> bool {
+    /// Whether a name belongs to a block inside some text, and so means nothing around it.
+    pub fn is_declared_in(&self, text: Span, used: &Mention) -> bool {
         let declared_at = used.variable.and_then(|id| self.routine[id].declared_at);
-        declared_at.is_some_and(|at| self.second.body_span().range().contains(&(at as usize)))
+        declared_at.is_some_and(|at| text.range().contains(&(at as usize)))
     }
 
     /// Whether the second header's start and step can join the first's. They must depend on nothing.
@@ -114,7 +117,6 @@ impl Couple<'_> {
             && is_constant
             && self.first.header.is_written
             && self.second.header.is_written
-            && self.between.is_empty()
             && !self.is_jump_target(self.first.id)
     }
 }

@@ -158,6 +158,9 @@ impl Walker<'_> {
             }
             (Operator::Less | Operator::LessOrEqual | Operator::Equal, [left, right]) => {
                 let (mut left, mut right) = (self.value(left), self.value(right));
+                if !self.trace.atoms.keeps_values {
+                    return Some(Fact::Any(Vec::new()));
+                }
                 if !ty.is_integer() {
                     return Some(Fact::positive(&self.function(operator, Type::Logical, vec![left, right])));
                 }

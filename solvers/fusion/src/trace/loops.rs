@@ -48,6 +48,7 @@ impl Walker<'_> {
             self.set_index(counting.index, protected.map(|_| index));
             bounds
         });
+        let inside = self.context;
         let enclosing = self.open_loops.iter().map(|open| open.0).collect();
         self.open_loops.push((top.accesses.start, protected));
         self.sequence(&repeated.control[1]);
@@ -72,7 +73,17 @@ impl Walker<'_> {
         let header = header_start..header_end;
         self.trace.loops.insert(
             id,
-            LoopTrace { counter, counting, outside, header, body, always_sets, inductions, enclosing },
+            LoopTrace {
+                counter,
+                counting,
+                outside,
+                inside,
+                header,
+                body,
+                always_sets,
+                inductions,
+                enclosing,
+            },
         );
     }
 

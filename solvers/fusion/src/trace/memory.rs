@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::origins::{Origin, Origins, Targets};
 use crate::algebra::{Atom, Poly};
-use crate::ir::{Language, Name, Routine, Storage, Type, VariableId};
+use crate::ir::{Language, Name, Routine, Storage, Type, Variable, VariableId};
 
 #[derive(Clone, Debug, Hash, PartialEq, Eq)]
 pub struct Location {
@@ -95,6 +95,16 @@ pub struct Region {
     pub field: Option<Name>,
 }
 
+impl Region {
+    /// The one variable that it lies in, if no other variable can share that one's storage.
+    fn owner(&self, routine: &Routine) -> Option<VariableId> {
+        let [Origin::Variable(id)] = self.targets.origins[..] else { return None };
+        let may_share = matches!(&routine[id].storage, Storage::Shared(key) if key.layout != 0)
+            || routine[id].is_argument && routine[id].is_target;
+        (!may_share).then_some(id)
+    }
+}
+
 pub struct Memory {
     pub origins: Origins,
     pub regions: Vec<Region>,
@@ -105,6 +115,8 @@ pub struct Memory {
     pub versions: Vec<Option<Atom>>,
     /// By region, the regions whose writes it may see.
     writers: HashMap<RegionId, Vec<RegionId>>,
+    /// The regions in each variable that has its storage to itself, and under `None` all the others.
+    by_owner: HashMap<Option<VariableId>, Vec<RegionId>>,
     /// The scalars that some other name may reach.
     exposed: Vec<VariableId>,
 }
@@ -118,6 +130,7 @@ impl Memory {
             scalars: Vec::new(),
             versions: Vec::new(),
             writers: HashMap::default(),
+            by_owner: HashMap::default(),
             exposed: Vec::new(),
         };
         let all = (0..routine.variables.len() as u32).map(VariableId);
@@ -154,6 +167,7 @@ impl Memory {
         let mut scalars: Vec<_> = named.chain(others).collect();
         scalars.sort_unstable();
         scalars.dedup();
+        self.by_owner.entry(region.owner(routine)).or_default().push(self.regions.len());
         self.scalars.push(scalars);
         self.versions.push(None);
         self.regions.push(region.clone());
@@ -163,8 +177,15 @@ impl Memory {
     /// The atom of the latest write that a read of the region may see.
     pub fn version(&mut self, routine: &Routine, read: RegionId) -> Option<Atom> {
         if !self.writers.contains_key(&read) {
-            let all = (0..self.regions.len()).filter(|&write| self.may_overlap(routine, write, read, true));
-            self.writers.insert(read, all.collect());
+            let owners = [self.regions[read].owner(routine), None];
+            let mut writers: Vec<RegionId> = match owners[0] {
+                Some(_) => {
+                    owners.iter().filter_map(|owner| self.by_owner.get(owner)).flatten().copied().collect()
+                }
+                None => (0..self.regions.len()).collect(),
+            };
+            writers.retain(|&write| self.may_overlap(routine, write, read, true));
+            self.writers.insert(read, writers);
         }
         self.writers[&read].iter().filter_map(|&write| self.versions[write]).max()
     }
@@ -221,7 +242,7 @@ impl Memory {
             _ if low == high => true,
             (Origin::Variable(a), Origin::Variable(b)) => {
                 let (a, b) = (&routine[a], &routine[b]);
-                let is_open = |variable: &crate::ir::Variable| variable.is_target && variable.outlives_call();
+                let is_open = |variable: &Variable| variable.is_target && variable.outlives_call();
                 is_open(a) && is_open(b) && (a.is_argument || b.is_argument)
             }
             (Origin::Variable(id), Origin::Given(pointer)) => {

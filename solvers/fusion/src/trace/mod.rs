@@ -123,6 +123,8 @@ pub struct LoopTrace {
     pub counting: Option<Bounds>,
     /// What holds before the loop.
     pub outside: ContextId,
+    /// What holds at the top of its body.
+    pub inside: ContextId,
     /// The accesses that work out its bounds.
     pub header: Range<Position>,
     /// All that repeats.

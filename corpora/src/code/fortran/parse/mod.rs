@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::lines::{self, Kind, Statements};
 use super::syntax::{
-    Attributes, Declarations, DerivedType, Entity, Expr, Reference, TypeSpec, Unit, UnitKind, Word,
+    Attributes, Declarations, DerivedType, Entity, Expr, Reference, Statement, TypeSpec, Unit, UnitKind, Word,
 };
 use crate::code::{MAX_NESTING, SyntaxError};
 use cursor::Cursor;
@@ -36,10 +36,11 @@ struct Parser<'a> {
     /// The label of the statement just parsed, while it may end more loops.
     ended_label: Option<u32>,
     errors: Vec<SyntaxError>,
+    is_skimming: bool,
 }
 
-/// The units, and the errors that belong to none of them.
-pub fn parse(statements: &Statements) -> (Vec<Rc<Unit>>, Vec<SyntaxError>) {
+/// The units, and the errors that belong to none of them. Skimming finds the units, and leaves out their statements.
+pub fn parse(statements: &Statements, is_skimming: bool) -> (Vec<Rc<Unit>>, Vec<SyntaxError>) {
     let (unit, declarations) = Default::default();
     let mut parser = Parser {
         statements,
@@ -50,6 +51,7 @@ pub fn parse(statements: &Statements) -> (Vec<Rc<Unit>>, Vec<SyntaxError>) {
         open_labels: Vec::new(),
         ended_label: None,
         errors: Vec::new(),
+        is_skimming,
     };
     let mut units = Vec::new();
     while parser.statements.list[parser.at..].iter().any(|statement| statement.kind == Kind::Code) {
@@ -101,7 +103,8 @@ impl<'a> Parser<'a> {
 
     fn is_at_unit_end(&self) -> bool {
         let mut cursor = self.cursor();
-        !cursor.is_assignment()
+        cursor.is("end")
+            && !cursor.is_assignment()
             && cursor.eat("end")
             && (cursor.is_at_end() || cursor.eat_any(&UNIT_KEYWORDS).is_some())
     }
@@ -140,7 +143,7 @@ impl<'a> Parser<'a> {
             }
             None => return Err(self.cursor().expected("a procedure")),
         }
-        self.unit.body = self.block()?;
+        self.unit.body = if self.is_skimming { self.skim()? } else { self.block()? };
         if self.cursor().text == b"contains" {
             self.at += 1;
             while self.next_code().is_some() && !self.is_at_unit_end() {
@@ -163,6 +166,31 @@ impl<'a> Parser<'a> {
         }
         (self.unit.span, self.unit.hash) = (own[0].span.to(own[own.len() - 1].span), hash.digest());
         Ok(())
+    }
+
+    fn skim(&mut self) -> Parsed<Vec<Statement>> {
+        while let Some(mut cursor) =
+            self.next_code().filter(|cursor| cursor.text != b"contains" && !self.is_at_unit_end())
+        {
+            self.at += 1;
+            match cursor
+                .eat_any(&["interface", "abstractinterface", "entry"])
+                .filter(|_| !Cursor { at: 0, ..cursor }.is_assignment())
+            {
+                Some("entry") => self.unit.entries.extend(cursor.optional_name()),
+                Some(keyword) if keyword.ends_with("interface") => self.interface(Name::default())?,
+                // A type's own CONTAINS ends nothing.
+                _ if cursor.is("type")
+                    && !cursor.is("type(")
+                    && !cursor.is("typeis(")
+                    && !cursor.is_assignment() =>
+                {
+                    self.members("endtype", |_, _| Ok(()))?
+                }
+                _ => {}
+            }
+        }
+        Ok(Vec::new())
     }
 
     /// Reads a statement that starts a unit, if it is one.
