@@ -47,7 +47,7 @@ pub use rewrite::Fusion;
 pub const MAX_NESTING: usize = 1000;
 
 /// The most tokens that a C file may have with its headers and macros.
-pub const MAX_TOKENS: usize = 20_000_000;
+pub const MAX_TOKENS: usize = 5_000_000;
 
 /// The deepest nesting of included files.
 pub const MAX_INCLUDE_DEPTH: usize = 64;

@@ -93,10 +93,10 @@ impl Question<'_> {
         for parts in a.location.parts.iter().zip(&b.location.parts) {
             match parts {
                 (Part::At(one), Part::At(other)) => match one - &self.in_second(other) {
+                    difference if difference.is_never_zero() => return None,
                     difference if difference.as_constant().is_none() => {
                         equations.differences.push(difference)
                     }
-                    difference if difference.as_constant() != Some(0) => return None,
                     _ => {}
                 },
                 (Part::Field(one), Part::Field(other)) if one != other => return None,

@@ -148,7 +148,7 @@ fn combine(a: i64, left: &[i64], b: i64, right: &[i64]) -> Option<Row> {
     left.iter().zip(right).map(|(x, y)| x.checked_mul(a)?.checked_add(y.checked_mul(b)?)).collect()
 }
 
-fn gcd(a: u64, b: u64) -> u64 {
+pub fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 

@@ -4,6 +4,8 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
+use super::omega::gcd;
+
 /// An unknown integer.
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Atom(pub u32);
@@ -81,6 +83,12 @@ impl Poly {
             }
         }
         (quotient, remainder)
+    }
+
+    /// Whether its coefficients' common divisor rules out that it is zero.
+    pub fn is_never_zero(&self) -> bool {
+        let divisor = self.terms.iter().fold(0, |divisor, term| gcd(divisor, term.1.unsigned_abs()));
+        !self.is_lost && !self.constant.unsigned_abs().is_multiple_of(divisor)
     }
 
     /// The quotient, if every coefficient is a multiple of the divisor.

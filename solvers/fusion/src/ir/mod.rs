@@ -173,6 +173,23 @@ impl Routine {
         self.place(id)
     }
 
+    /// Puts temporaries in place of the subscripts that have effects, so that the place can be used again and
+    /// again. Returns the assignments that set them.
+    pub fn settle_subscripts(&mut self, place: &mut Place) -> Vec<Expr> {
+        let subscripts = place.steps.iter_mut().flat_map(|step| match step {
+            Step::At(subscript) => vec![subscript],
+            Step::Range(range) => {
+                [&mut range.from, &mut range.to, &mut range.stride].into_iter().flatten().collect()
+            }
+            _ => Vec::new(),
+        });
+        let settle = |subscript: &mut Expr| {
+            let copy = self.add_temporary_for(subscript, Type::INTEGER);
+            Expr::assign(copy.clone(), std::mem::replace(subscript, Expr::Read(copy)))
+        };
+        subscripts.filter(|subscript| !subscript.is_pure()).map(settle).collect()
+    }
+
     /// Adds a statement, which must then be put in exactly one sequence.
     pub fn add_statement(&mut self, mut statement: Statement) -> StatementId {
         statement.kind = self.as_extreme_update(&statement.kind).unwrap_or(statement.kind);

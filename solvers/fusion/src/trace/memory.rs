@@ -74,7 +74,7 @@ impl View {
                 }
                 (None, Some(Part::At(subscript))) if subscript.as_constant() == Some(0) => {}
                 _ => {
-                    location.parts.truncate(open.as_ref().map_or(usize::MAX, |open| open.0));
+                    location.parts.truncate(open.as_ref().map_or(0, |open| open.0));
                     location.parts.push(Part::Somewhere);
                     return location;
                 }

@@ -158,11 +158,14 @@ impl<'a> Lowering<'a> {
         }
         let [from, to] = [header.start, header.limit].map(|end| self.file.quote(end.span));
         let by = header.step.map_or("1".to_owned(), |step| self.file.quote(step.span));
-        let spelling = format!(
-            "from {from} while {} {to} by {}{by}",
-            header.relation,
-            if header.is_decrement { "-" } else { "" }
-        )
+        let sign = if header.is_decrement { "-" } else { "" };
+        let is_written =
+            self.file.quote(text).strip_prefix("for").is_some_and(|rest| rest.trim_start().starts_with('('));
+        let spelling = if is_written {
+            format!("from {from} while {} {to} by {sign}{by}", header.relation)
+        } else {
+            self.file.quote(text)
+        }
         .into();
         let direction = Direction::Compared { is_up, is_inclusive, is_unsigned };
         Some(Counting {
@@ -173,11 +176,7 @@ impl<'a> Lowering<'a> {
             direction,
             declares_index: header.declares_index,
             is_concurrent: false,
-            is_written: self
-                .file
-                .quote(text)
-                .strip_prefix("for")
-                .is_some_and(|rest| rest.trim_start().starts_with('(')),
+            is_written,
             spelling,
         })
     }

@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
             return Ok(());
         }
         let is_statement = ["{", "for", "while", "do", "if", "switch"].contains(&self.text(0))
-            || ["=", "[", "->", ".", "+="].contains(&self.text(1));
+            || self.is_word(0) && ["=", "[", "->", ".", "+="].contains(&self.text(1));
         if !is_statement {
             return self.declaration().map(drop);
         }

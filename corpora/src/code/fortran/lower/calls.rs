@@ -49,12 +49,8 @@ impl Lowering<'_> {
             }
             (None, Meaning::Undeclared) if word.name == "null" => self.untyped(Expr::Integer(0)),
             (None, Meaning::Type(scope, name)) => {
-                let components = self
-                    .actuals(arguments)
-                    .0
-                    .into_iter()
-                    .map(|actual| actual.data.used(name, false, true))
-                    .collect();
+                let (actuals, mut components) = self.actuals(arguments);
+                components.extend(actuals.iter().map(|actual| actual.data.used(name, false, true)));
                 Value {
                     expr: Expr::Unknown(components),
                     ty: Typed { base: BaseType::Derived(name.clone()), scope: scope.clone() },
@@ -88,7 +84,7 @@ impl Lowering<'_> {
     /// A call through a component, which may lead anywhere.
     pub(super) fn bound_call(&mut self, object: Object, rest: &[Suffix]) -> Expr {
         let (mut actuals, mut parts) = self.actuals(arguments_of(rest));
-        actuals.push(Actual::of(object, None, &mut parts));
+        actuals.push(self.actual(object, None, &mut parts));
         unknown_call(&"a type-bound procedure".into(), actuals).after(Expr::Unknown(parts))
     }
 
@@ -140,15 +136,15 @@ impl Lowering<'_> {
         Some(Value { expr: Expr::Operation(Operator::Last, ir::Type::Other, steps), ty, rank: 0 })
     }
 
-    /// The arguments, and the doubts about them.
+    /// The arguments, and what must be evaluated before the call.
     fn actuals(&mut self, arguments: &[syntax::Argument]) -> (Vec<Actual>, Vec<Expr>) {
-        let mut doubts = Vec::new();
+        let mut first = Vec::new();
         let mut actual = |argument: &syntax::Argument| {
             let plain = |data| Actual { keyword: argument.keyword.clone(), data, holder: None };
             match &argument.value {
                 Operand::Value(syntax::Expr::Reference(reference)) if self.is_variable(reference) => {
                     match self.object(reference) {
-                        Ok(object) => Actual::of(object, argument.keyword.clone(), &mut doubts),
+                        Ok(object) => self.actual(object, argument.keyword.clone(), &mut first),
                         Err(bound) => plain(Argument::Value(self.bound_call(bound.0, bound.1))),
                     }
                 }
@@ -156,7 +152,7 @@ impl Lowering<'_> {
                 Operand::Range(_) | Operand::Star(_) => plain(Argument::Absent),
             }
         };
-        (arguments.iter().map(&mut actual).collect(), doubts)
+        (arguments.iter().map(&mut actual).collect(), first)
     }
 
     fn call(&mut self, word: &Word, meaning: Meaning, arguments: &[syntax::Argument]) -> Value {
@@ -304,11 +300,10 @@ impl Lowering<'_> {
             .chain(writes_targets);
         Expr::Unknown(uses.chain(outside.map(|effect| Expr::Outside(name.clone(), effect))).collect())
     }
-}
 
-impl Actual {
-    fn of(mut object: Object, keyword: Option<Name>, doubts: &mut Vec<Expr>) -> Self {
-        doubts.extend(object.doubt.take().map(Expr::Doubt));
+    fn actual(&mut self, mut object: Object, keyword: Option<Name>, first: &mut Vec<Expr>) -> Actual {
+        first.extend(object.doubt.take().map(Expr::Doubt));
+        first.extend(self.draft.routine.settle_subscripts(&mut object.place));
         let whole = ir::Place {
             ty: if object.is_pointer() { ir::Type::Pointer } else { ir::Type::Other },
             ..object.place.clone()
@@ -318,9 +313,15 @@ impl Actual {
             .intersects(Attributes::POINTER | Attributes::ALLOCATABLE)
             .then_some(Argument::Place { place: whole, is_element: false });
         let object = object.data();
-        Self { keyword, data: Argument::Place { place: object.place, is_element: object.is_element }, holder }
+        Actual {
+            keyword,
+            data: Argument::Place { place: object.place, is_element: object.is_element },
+            holder,
+        }
     }
+}
 
+impl Actual {
     fn is_array(&self) -> bool {
         !matches!(&self.data, Argument::Place { place, .. } if !place.steps.iter().any(|step| matches!(step, ir::Step::Range(_))))
     }

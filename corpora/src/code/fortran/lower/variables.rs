@@ -249,7 +249,7 @@ fn storage(scope: &Rc<Scope>, name: &Name, entity: &Entity) -> Storage {
     let block = group.iter().find_map(|member| scope.declarations.entities.get(*member)?.common.as_ref());
     let own_layout = || xxh3_64(format!("{} {name}", scope.path).as_bytes());
     if let Some(block) = block {
-        let members = &scope.declarations.commons[block];
+        let members = scope.declarations.commons.get(block).map_or(&[][..], Vec::as_slice);
         return match members.iter().position(|member| member == name) {
             Some(position) => {
                 shared(format!("/{block}/"), layout(scope, members.iter()), &position.to_string())
