@@ -62,6 +62,8 @@ pub enum Cause {
     Syntax(SyntaxError),
     #[error(transparent)]
     Graph(#[from] GraphError),
+    #[error(transparent)]
+    Spoc(#[from] crate::spoc::SpocFault),
 }
 
 impl From<SyntaxError> for InputError {

@@ -10,6 +10,7 @@ mod error;
 pub mod native;
 mod records;
 mod source;
+pub mod spoc;
 
 pub use discover::{Found, discover};
 pub use error::{Cause, InputError};

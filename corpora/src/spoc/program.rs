@@ -1,0 +1,127 @@
+//! Programs in JSON, both ways.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use highwater_spoc::{Dag, Depth, Operation, Program, Statement};
+use serde::de::{Deserializer, Error};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::SpocFault;
+use crate::records::count_lines;
+use crate::{InputError, Record};
+
+/// A checked program, and what its file says about it.
+#[derive(Debug)]
+pub struct NamedProgram {
+    /// The `name` field, unless it is missing or empty.
+    pub name: Option<String>,
+    /// The `depth` field.
+    pub depth: Option<Depth>,
+    /// The program. Each statement has the line of its `op`.
+    pub dag: Dag,
+}
+
+/// Reads the program in a record.
+pub fn read_program(record: &Record) -> Result<NamedProgram, InputError> {
+    let mut written: ProgramText =
+        serde_json::from_slice(&record.text).map_err(|error| InputError::from_json(&error, record.line))?;
+    let name = written.name.take().filter(|name| !name.is_empty());
+    let depth = written.depth.map(Depth::new).transpose();
+    let depth = depth.map_err(|error| InputError::at(record.line, SpocFault::from(error)))?;
+
+    // A name that is borrowed from the text shows where it stands; any other keeps the line before.
+    let (mut line, mut counted) = (record.line, 0);
+    let dag = written.into_dag(|name| {
+        let offset = name.as_ptr().addr().wrapping_sub(record.text.as_ptr().addr());
+        if let Some(passed) = record.text.get(counted..offset) {
+            (line, counted) = (line + count_lines(passed), offset);
+        }
+        Some(line)
+    });
+    let dag = dag.map_err(|error| InputError { line: error.line.or(Some(record.line)), ..error })?;
+    Ok(NamedProgram { name, depth, dag })
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "a program: an object with `inputs`, `outputs` and `ops`")]
+pub(super) struct ProgramText<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<usize>,
+    inputs: Vec<String>,
+    outputs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kernels: Option<BTreeMap<String, Vec<i32>>>,
+    #[serde(borrow)]
+    ops: Vec<StatementText<'a>>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an operation: an object with an `op`")]
+struct StatementText<'a> {
+    #[serde(borrow)]
+    op: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    out: Option<String>,
+    #[serde(rename = "in", default, skip_serializing_if = "Vec::is_empty")]
+    inputs: Vec<String>,
+    #[serde(default, deserialize_with = "expressions", skip_serializing_if = "Vec::is_empty")]
+    params: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    results: Vec<String>,
+}
+
+/// A number or a truth value stands for its own spelling.
+fn expressions<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let spelled = Vec::<Value>::deserialize(deserializer)?.into_iter().map(|value| match value {
+        Value::String(text) => Ok(text),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        _ => Err(D::Error::custom(
+            "a parameter is a string, a number, true or false; name a kernel, and list it in `kernels`",
+        )),
+    });
+    spelled.collect()
+}
+
+impl ProgramText<'_> {
+    pub fn new(program: &Program) -> Self {
+        let ops = program.statements.iter().cloned().map(|statement| StatementText {
+            op: statement.operation.name().into(),
+            out: statement.output,
+            inputs: statement.inputs,
+            params: statement.params,
+            results: statement.results,
+        });
+        Self {
+            name: None,
+            depth: None,
+            inputs: program.inputs.clone(),
+            outputs: program.outputs.clone(),
+            kernels: Some(program.kernels.clone()).filter(|kernels| !kernels.is_empty()),
+            ops: ops.collect(),
+        }
+    }
+
+    /// `line_of` gets the name of each operation in turn.
+    pub fn into_dag(self, mut line_of: impl FnMut(&str) -> Option<u64>) -> Result<Dag, InputError> {
+        let statements = self.ops.into_iter().enumerate().map(|(index, text)| {
+            let StatementText { op, out, inputs, params, results } = text;
+            let line = line_of(&op);
+            let operation = Operation::named(&op).ok_or_else(|| {
+                let plainer = op.trim().to_lowercase();
+                let hint = Operation::named(plainer.trim_start_matches("freia_aipo_")).map(Operation::name);
+                InputError {
+                    line,
+                    cause: SpocFault::UnknownOperation { index, name: op.to_string(), hint }.into(),
+                }
+            })?;
+            Ok(Statement { operation, output: out, inputs, params, results, line })
+        });
+        let statements = statements.collect::<Result<_, InputError>>()?;
+        let (inputs, outputs, kernels) = (self.inputs, self.outputs, self.kernels.unwrap_or_default());
+        Ok(Dag::new(Program { inputs, outputs, kernels, statements })?)
+    }
+}

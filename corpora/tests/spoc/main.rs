@@ -1,0 +1,11 @@
+//! Image programs and mappings in JSON, and mapped programs as C.
+
+mod c;
+mod formats;
+
+use highwater_corpora::Record;
+
+/// A record that starts on line 10 of its file.
+fn record(text: &str) -> Record {
+    Record { number: 1, line: 10, text: text.into() }
+}
