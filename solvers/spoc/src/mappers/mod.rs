@@ -25,5 +25,10 @@ pub struct Outcome {
 /// The image node on each side.
 type Sides = [Option<usize>; 2];
 
+/// The same images, whichever side each is on.
+fn sorted([first, second]: Sides) -> Sides {
+    [first.min(second), first.max(second)]
+}
+
 /// Calls whose images and operations are all nodes. The host's work is implied.
 type Plan = Vec<Call<usize>>;

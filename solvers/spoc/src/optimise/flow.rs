@@ -65,6 +65,10 @@ impl Node {
         self.operands.iter().copied().chain(self.wait)
     }
 
+    pub fn is_constant(&self) -> bool {
+        self.kind == Kind::Alu && self.operands.is_empty()
+    }
+
     /// The vertex of a node that is no input.
     pub fn vertex(&self) -> usize {
         let (Image::Vertex(index) | Image::Input(index)) = self.origin;

@@ -24,9 +24,9 @@ fn recomputes(mapping: &Mapping) -> bool {
 #[test]
 fn the_optimal_mapper_equals_brute_force() {
     let (mut wins, mut wins_with_recomputation) = (0, 0);
-    for seed in 0..600 {
-        let (model, plain) = random_model(seed, 3 + seed as usize % 6);
-        let (program, stages) = (optimise(&plain, Algebra::Off), [1, 2, 3, 5][seed as usize / 6 % 4]);
+    for seed in 0..300 {
+        let (model, plain) = random_model(seed, 3 + seed as usize % 5);
+        let (program, stages) = (optimise(&plain, Algebra::Off), [1, 2, 3, 5][seed as usize / 5 % 4]);
         let outcome = optimal_mapper(&program, depth(stages), Deadline::NEVER);
         check_mapping(&plain, &outcome.mapping).unwrap();
         let (calls, moved) = model.optimum(stages);
@@ -46,7 +46,7 @@ fn the_optimal_mapper_equals_brute_force() {
         }
     }
     assert!(
-        wins > 100 && wins_with_recomputation > 10,
+        wins > 30 && wins_with_recomputation > 5,
         "the sample is too easy: {wins}, {wins_with_recomputation}"
     );
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::mappers::sorted;
 use crate::optimise::{Flow, Kind};
 
 /// The kinds of node, the most urgent first.
@@ -61,7 +62,7 @@ impl<'a> Agenda<'a> {
 
     /// The best ready node whose distinct operands are exactly these.
     pub fn on(&self, first: Option<usize>, second: Option<usize>) -> Option<Rank> {
-        let key = [first.min(second), first.max(second)];
+        let key = sorted([first, second]);
         self.by_operands
             .range((key, (Class::Measure, 0))..)
             .next()
@@ -144,8 +145,7 @@ impl<'a> Agenda<'a> {
     }
 
     fn operands(&self, index: usize) -> Operands {
-        let [first, second] = [0, 1].map(|position| self.flow.nodes[index].operands.get(position).copied());
-        [first.min(second), first.max(second)]
+        sorted([0, 1].map(|position| self.flow.nodes[index].operands.get(position).copied()))
     }
 
     fn rank(&self, index: usize) -> Rank {

@@ -2,7 +2,7 @@
 
 use super::state::State;
 use crate::Depth;
-use crate::optimise::{Flow, Kind};
+use crate::optimise::{Flow, Kind, Node};
 
 /// Time is counted in slots: a stage has one each for POCs, the ALU, thresholders and measures.
 const SLOTS: usize = 4;
@@ -20,9 +20,9 @@ pub(super) struct Estimate {
     pub operations: usize,
 }
 
-/// Scratch space, with one entry for each node.
-#[derive(Default)]
 pub(super) struct Estimator {
+    has_constants: bool,
+    /// Scratch space, like `finish`, with one entry for each node.
     marks: Vec<Marks>,
     finish: Vec<usize>,
 }
@@ -39,6 +39,14 @@ fn slot(kind: Kind) -> Option<usize> {
 }
 
 impl Estimator {
+    pub fn new(flow: &Flow) -> Self {
+        Self {
+            has_constants: flow.nodes.iter().any(Node::is_constant),
+            marks: Vec::new(),
+            finish: Vec::new(),
+        }
+    }
+
     pub fn estimate(&mut self, flow: &Flow, state: &State, depth: Depth) -> Estimate {
         self.marks.clear();
         self.marks.resize(flow.nodes.len(), Marks::default());
@@ -61,7 +69,28 @@ impl Estimator {
         let by_units = (0..SLOTS).map(|slot| busy[slot].div_ceil(UNITS[slot] * depth.get()));
         let calls =
             by_units.fold(self.longest_path(flow, depth), usize::max).max(loads.max(stores).div_ceil(2));
+        // A call that is of use stores or measures, and loads unless it starts from a constant.
+        let loads = if self.has_constants { loads } else { loads.max(calls) };
+        let stores = stores.max(calls.saturating_sub(busy[SLOTS - 1]));
         Estimate { calls, moves: loads + stores, operations: busy.iter().sum() }
+    }
+
+    /// The `count` loadable images that the earliest of the operations still needed read.
+    pub fn most_urgent(
+        &mut self,
+        flow: &Flow,
+        state: &State,
+        depth: Depth,
+        count: usize,
+    ) -> (Vec<usize>, Estimate) {
+        let estimate = self.estimate(flow, state, depth);
+        let mut images = state.loadable.clone();
+        images.sort_by_cached_key(|&image| {
+            let mut consumers = flow.nodes[image].consumers.iter().copied();
+            consumers.find(|&node| self.marks[node].is_needed).unwrap_or(usize::MAX)
+        });
+        images.truncate(count);
+        (images, estimate)
     }
 
     /// The calls that would be needed if the pipeline had any number of sides and units.

@@ -4,10 +4,12 @@
 //! two sides and the measures taken so far. The sides are alike and a stage can idle, so a point is
 //! dropped if an earlier one at the same unit has the same images, in either order, and its measures.
 
+use std::iter::successors;
+
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
-use super::{TABLE_BYTES, check};
+use super::{TABLE_BYTES, check, packed};
 use crate::mappers::Sides;
 use crate::optimise::{Flow, Kind};
 use crate::{Alu, Deadline, Depth, Halt, Stage, Tap};
@@ -48,14 +50,26 @@ pub(super) struct Exploration<'a> {
     known: &'a FixedBitSet,
     deadline: Deadline,
     points: Vec<Point>,
-    index: HashMap<(u8, Sides), Vec<usize>>,
+    /// The latest point after each unit with each pair of images.
+    index: HashMap<(u8, u64), usize>,
+    /// For each point, the one before it with the same entry in the index.
+    alike: Vec<Option<usize>>,
     /// How many points were tried.
     pub work: usize,
 }
 
 impl<'a> Exploration<'a> {
     pub fn new(flow: &'a Flow, constants: &'a [usize], known: &'a FixedBitSet, deadline: Deadline) -> Self {
-        Self { flow, constants, known, deadline, points: Vec::new(), index: HashMap::default(), work: 0 }
+        Self {
+            flow,
+            constants,
+            known,
+            deadline,
+            points: Vec::new(),
+            index: HashMap::default(),
+            alike: Vec::new(),
+            work: 0,
+        }
     }
 
     pub fn explore(&mut self, load: Sides, depth: Depth) -> Result<(), Halt> {
@@ -76,7 +90,7 @@ impl<'a> Exploration<'a> {
     }
 
     /// The points between stages, but for those that another improves on.
-    pub fn endings(&self) -> Vec<Ending> {
+    pub fn endings(&self) -> Result<Vec<Ending>, Halt> {
         let is_improved = |point: &Point| {
             let advanced = |side: usize| {
                 let next = self.only_use(point.sides[side]?, &point.measures)?;
@@ -87,15 +101,16 @@ impl<'a> Exploration<'a> {
                 .any(|sides| self.rivals(Action::EndOfStage, sides, &point.measures).count() > 0)
                 || self.rivals(Action::EndOfStage, point.sides, &point.measures).count() > 1
         };
-        let points = self.points.iter().enumerate();
-        let best =
-            points.filter(|(_, point)| matches!(point.action, Action::EndOfStage) && !is_improved(point));
-        best.map(|(index, point)| Ending {
-            sides: point.sides,
-            measures: point.measures.clone(),
-            point: index,
-        })
-        .collect()
+        let mut endings = Vec::new();
+        for (index, point) in self.points.iter().enumerate() {
+            if index % 1024 == 1023 {
+                check(self.deadline)?;
+            }
+            if matches!(point.action, Action::EndOfStage) && !is_improved(point) {
+                endings.push(Ending { sides: point.sides, measures: point.measures.clone(), point: index });
+            }
+        }
+        Ok(endings)
     }
 
     pub fn measures(&self, point: usize) -> &[usize] {
@@ -209,9 +224,9 @@ impl<'a> Exploration<'a> {
     }
 
     /// The points after the same unit with these images and at least these measures.
-    fn rivals(&self, action: Action, sides: Sides, measures: &[usize]) -> impl Iterator<Item = &usize> {
-        let alike = self.index.get(&key(action, sides)).into_iter().flatten();
-        alike.filter(|&&other| measures.iter().all(|measure| self.points[other].measures.contains(measure)))
+    fn rivals(&self, action: Action, sides: Sides, measures: &[usize]) -> impl Iterator<Item = usize> {
+        let alike = successors(self.index.get(&key(action, sides)).copied(), |&point| self.alike[point]);
+        alike.filter(|&other| measures.iter().all(|measure| self.points[other].measures.contains(measure)))
     }
 
     fn add(&mut self, point: Point) -> Result<(), Halt> {
@@ -223,18 +238,18 @@ impl<'a> Exploration<'a> {
             return Err(Halt::Memory);
         }
         if self.rivals(point.action, point.sides, &point.measures).next().is_none() {
-            self.index.entry(key(point.action, point.sides)).or_default().push(self.points.len());
+            self.alike.push(self.index.insert(key(point.action, point.sides), self.points.len()));
             self.points.push(point);
         }
         Ok(())
     }
 }
 
-fn key(action: Action, [first, second]: Sides) -> (u8, Sides) {
+fn key(action: Action, sides: Sides) -> (u8, u64) {
     let unit = match action {
         Action::Pocs => 0,
         Action::Alu(..) => 1,
         Action::EndOfStage => 2,
     };
-    (unit, [first.min(second), first.max(second)])
+    (unit, packed(sides))
 }

@@ -7,55 +7,52 @@ use foldhash::HashMap;
 
 use super::bound::Estimate;
 use super::check;
+use super::moves::Move;
 use super::state::State;
-use crate::mappers::Sides;
 use crate::{Deadline, Halt};
 
 /// A layer is thinned once it holds this many times its width, which bounds its memory.
 pub(super) const SLACK: usize = 8;
-
-/// One call, in enough detail to work out its stages again.
-#[derive(Clone, Copy)]
-pub(super) struct Move {
-    /// The state that it starts from, by its place in the layer before.
-    pub parent: usize,
-    pub load: Sides,
-    pub point: usize,
-    pub store: Sides,
-}
 
 pub(super) struct Reached {
     pub state: State,
     pub estimate: Estimate,
     /// The images moved so far; always 0 when only calls count.
     pub moved: usize,
+    /// The state that it comes from, by its place in the layer before.
+    pub parent: usize,
     pub by: Move,
 }
 
 pub(super) struct Layer {
-    width: usize,
+    pub calls: usize,
+    pub width: usize,
     pub states: Vec<Reached>,
     /// The fewest moves with which each set of nodes was offered since the last thinning.
-    offered: HashMap<FixedBitSet, usize>,
-    /// The least estimate of calls among the states dropped for lack of room.
+    offered: HashMap<Box<[usize]>, usize>,
+    /// No plan through a state that was dropped for lack of room makes fewer calls.
     pub least_dropped: Option<usize>,
 }
 
 impl Layer {
-    pub fn new(width: usize) -> Self {
-        Self { width, states: Vec::new(), offered: HashMap::default(), least_dropped: None }
+    pub fn new(calls: usize, width: usize) -> Self {
+        Self { calls, width, states: Vec::new(), offered: HashMap::default(), least_dropped: None }
     }
 
     /// Notes an offer, and says whether it is better than every one like it so far.
     pub fn is_new(&mut self, has: &FixedBitSet, moved: usize) -> bool {
-        let is_new = self.offered.get(has).is_none_or(|&before| moved < before);
+        let is_new = self.offered.get(has.as_slice()).is_none_or(|&before| moved < before);
         if is_new {
             if self.offered.len() > 4 * SLACK * self.width.max(128) {
                 self.offered.clear();
             }
-            self.offered.insert(has.clone(), moved);
+            self.offered.insert(has.as_slice().into(), moved);
         }
         is_new
+    }
+
+    pub fn note_dropped(&mut self, least_calls: usize) {
+        self.least_dropped = self.least_dropped.into_iter().chain([least_calls]).min();
     }
 
     pub fn push(&mut self, reached: Reached, deadline: Deadline) -> Result<(), Halt> {
@@ -80,8 +77,7 @@ impl Layer {
             }
             let place = self.states.len();
             if place == self.width {
-                let calls = candidate.estimate.calls;
-                self.least_dropped = Some(self.least_dropped.map_or(calls, |least| least.min(calls)));
+                self.note_dropped(self.calls + candidate.estimate.calls);
                 break;
             }
             blocks.resize_with(place / 64 + 1, || vec![0; node_count]);

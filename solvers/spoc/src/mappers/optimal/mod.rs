@@ -1,7 +1,7 @@
 //! The exact mapper. `docs/spoc.md` gives the proof in full.
 //!
 //! Between two calls, all that matters is which images are stored and which measures are known: a
-//! `state`. `call` lists what one call can add to that, recomputation included. `search` goes
+//! `state`. `call` and `moves` list what one call can add to that, recomputation included. `search` goes
 //! through the states call by call, and drops those that a `bound` rules out or that another state
 //! of the same `layer` dominates. It keeps only so many in each layer, and more on each pass; a pass
 //! that never had to drop one for lack of room is a proof.
@@ -9,13 +9,14 @@
 mod bound;
 mod call;
 mod layer;
+mod moves;
 mod search;
 mod state;
 
 use search::{Aim, Search};
 
 use super::finish::{into_mapping, tidy};
-use super::{Outcome, Plan, list};
+use super::{Outcome, Plan, Sides, list, sorted};
 use crate::{Call, Deadline, Depth, Halt, Optimised, Status};
 
 /// The most memory that one table of the search may take, as [`Halt::Memory`] reports it.
@@ -24,9 +25,9 @@ const TABLE_BYTES: usize = 768 << 20;
 /// How much wider each pass is than the last.
 const WIDENING: usize = 6;
 
-/// The search for fewer moves starts no pass after this much work. It is counted in nodes visited
+/// The search for fewer moves stops after this much work. It is counted in nodes visited
 /// rather than in time, so that the result repeats.
-const WORK_FOR_MOVES: usize = 400_000;
+const WORK_FOR_MOVES: usize = 2_000_000;
 
 /// Finds a mapping with the fewest calls, and proves that it has. Among those it prefers fewer
 /// images moved. If it is halted, it returns its best mapping, which is never worse than
@@ -70,7 +71,7 @@ fn move_fewer(search: &mut Search, program: &Optimised, best: &mut Plan) -> Resu
         if than <= least {
             return Ok(true);
         }
-        let pass = search.pass(Aim::FewerMoves { calls: best.len(), than }, width)?;
+        let pass = search.pass(Aim::FewerMoves { calls: best.len(), than, last_work }, width)?;
         pass.plan.into_iter().for_each(|plan| *best = tidy(&program.flow, plan));
         if pass.least_dropped.is_none() {
             return Ok(true);
@@ -78,6 +79,12 @@ fn move_fewer(search: &mut Search, program: &Optimised, best: &mut Plan) -> Resu
         width *= WIDENING;
     }
     Ok(false)
+}
+
+/// One word for two images in either order. Tables hash it much faster than the pair.
+fn packed(sides: Sides) -> u64 {
+    let [low, high] = sorted(sides).map(|image| image.map_or(0, |node| node as u64 + 1));
+    high << 32 | low
 }
 
 fn check(deadline: Deadline) -> Result<(), Halt> {

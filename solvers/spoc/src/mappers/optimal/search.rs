@@ -1,27 +1,39 @@
 //! One pass over the states, call by call, keeping at most a given number in each layer.
 
-use std::rc::Rc;
-
-use fixedbitset::FixedBitSet;
-use foldhash::HashMap;
-
 use super::bound::{Estimate, Estimator};
-use super::call::{Ending, Exploration};
-use super::layer::{Layer, Move, Reached, SLACK};
+use super::layer::{Layer, Reached, SLACK};
+use super::moves::{Choice, Move, Moves};
 use super::state::State;
 use super::{TABLE_BYTES, check};
-use crate::mappers::{Plan, Sides};
-use crate::optimise::{Flow, Kind};
-use crate::{Call, Deadline, Depth, Halt};
+use crate::mappers::Plan;
+use crate::optimise::Flow;
+use crate::{Deadline, Depth, Halt};
 
-/// The remembered endings are forgotten when they take about this much.
-const MEMO_BYTES: usize = 128 << 20;
+/// A pass loads from only this many of a state's images, and as many more as its width. Trying
+/// every pair would keep a narrow pass from ever reaching the end of a long program.
+const LEAST_IMAGES: usize = 4;
 
 /// What a pass looks for.
 #[derive(Clone, Copy)]
 pub(super) enum Aim {
-    FewerCalls { than: usize },
-    FewerMoves { calls: usize, than: usize },
+    FewerCalls {
+        than: usize,
+    },
+    /// The pass gives up when [`Search::work`] is past `last_work`.
+    FewerMoves {
+        calls: usize,
+        than: usize,
+        last_work: usize,
+    },
+}
+
+impl Aim {
+    fn allows(self, calls: usize, moved: usize) -> bool {
+        match self {
+            Self::FewerCalls { than } => calls < than,
+            Self::FewerMoves { calls: most, than, .. } => calls <= most && moved < than,
+        }
+    }
 }
 
 pub(super) struct Pass {
@@ -35,38 +47,16 @@ pub(super) struct Search<'a> {
     flow: &'a Flow,
     depth: Depth,
     deadline: Deadline,
-    constants: Vec<usize>,
-    /// The nodes that are no images.
-    scalars: FixedBitSet,
-    /// The endings of each pair of loads, under each set of known scalars.
-    memo: HashMap<FixedBitSet, HashMap<Sides, Rc<[Ending]>>>,
-    memo_bytes: usize,
+    moves: Moves<'a>,
     estimator: Estimator,
     funnel: Vec<usize>,
-    work: usize,
+    nodes_visited: usize,
 }
 
 impl<'a> Search<'a> {
     pub fn new(flow: &'a Flow, depth: Depth, deadline: Deadline) -> Self {
-        let all = 0..flow.nodes.len();
-        let mut scalars = FixedBitSet::with_capacity(all.len());
-        scalars.extend(all.clone().filter(|&node| !flow.nodes[node].kind.is_image()));
-        let is_constant =
-            |&node: &usize| flow.nodes[node].kind == Kind::Alu && flow.nodes[node].operands.is_empty();
-        let (constants, memo, estimator) =
-            (all.filter(is_constant).collect(), HashMap::default(), Estimator::default());
-        Self {
-            flow,
-            depth,
-            deadline,
-            constants,
-            scalars,
-            memo,
-            memo_bytes: 0,
-            estimator,
-            funnel: Vec::new(),
-            work: 0,
-        }
+        let (moves, estimator) = (Moves::new(flow, depth, deadline), Estimator::new(flow));
+        Self { flow, depth, deadline, moves, estimator, funnel: Vec::new(), nodes_visited: 0 }
     }
 
     pub fn first_estimate(&mut self) -> Estimate {
@@ -75,28 +65,31 @@ impl<'a> Search<'a> {
 
     /// A count of the work done, which is the same on every run.
     pub fn work(&self) -> usize {
-        self.work
+        self.nodes_visited + self.moves.work
     }
 
     pub fn pass(&mut self, aim: Aim, width: usize) -> Result<Pass, Halt> {
-        // For each place in a layer: its states, the offers that it remembers, and two sets in each.
+        // A state holds two sets, and a layer remembers about twice that again in offers.
         let state_bytes = size_of::<Reached>() + self.flow.nodes.len() / 4 + 128;
         if width.max(128) * SLACK * 3 * state_bytes > TABLE_BYTES {
             return Err(Halt::Memory);
         }
         let mut states = vec![(State::initial(self.flow), 0)];
-        let mut trail: Vec<Vec<Move>> = Vec::new();
+        let mut trail: Vec<Vec<(usize, Move)>> = Vec::new();
         let mut least_dropped = None;
         while !states.is_empty() {
-            let calls = trail.len() + 1;
-            let mut layer = Layer::new(width);
+            let mut layer = Layer::new(trail.len() + 1, width);
             for (parent, (state, moved)) in states.iter().enumerate() {
-                self.expand(aim, calls, (parent, state, *moved), &mut layer)?;
+                if let Aim::FewerMoves { calls, last_work, .. } = aim
+                    && self.work() > last_work
+                {
+                    return Ok(Pass { plan: None, least_dropped: Some(calls) });
+                }
+                self.expand(aim, parent, state, *moved, &mut layer)?;
             }
             layer.thin(self.deadline)?;
-            least_dropped =
-                least_dropped.into_iter().chain(layer.least_dropped.map(|left| calls + left)).min();
-            trail.push(layer.states.iter().map(|reached| reached.by).collect());
+            least_dropped = least_dropped.into_iter().chain(layer.least_dropped).min();
+            trail.push(layer.states.iter().map(|reached| (reached.parent, reached.by)).collect());
             let finished = layer.states.iter().enumerate().filter(|(_, reached)| reached.estimate.calls == 0);
             if let Some((place, _)) = finished.min_by_key(|(_, reached)| reached.moved) {
                 return Ok(Pass { plan: Some(self.retrace(&trail, place)?), least_dropped });
@@ -106,101 +99,50 @@ impl<'a> Search<'a> {
         Ok(Pass { plan: None, least_dropped })
     }
 
-    /// Offers the layer each state that one more call, the `calls`th, can reach.
+    /// Offers the layer each state that one more call can reach.
     fn expand(
         &mut self,
         aim: Aim,
-        calls: usize,
-        from: (usize, &State, usize),
+        parent: usize,
+        from: &State,
+        moved: usize,
         layer: &mut Layer,
     ) -> Result<(), Halt> {
-        let (parent, state, moved_before) = from;
+        let (flow, depth, deadline) = (self.flow, self.depth, self.deadline);
+        check(deadline)?;
+        let (images, estimate) = self.estimator.most_urgent(flow, from, depth, LEAST_IMAGES + layer.width);
+        if images.len() < from.loadable.len() {
+            layer.note_dropped(layer.calls - 1 + estimate.calls);
+        }
         let counts_moves = matches!(aim, Aim::FewerMoves { .. });
-        let known = &state.has & &self.scalars;
-        // Unless moves count, a side loses nothing by carrying an image.
-        let mut images: Vec<Option<usize>> = state.loadable.iter().copied().map(Some).collect();
-        images.extend((counts_moves || images.is_empty()).then_some(None));
-        let mut has = state.has.clone();
-        for load in
-            (0..images.len()).flat_map(|first| (first..images.len()).map(move |second| [first, second]))
-        {
-            let load = load.map(|place| images[place]);
-            check(self.deadline)?;
-            for ending in self.endings(&known, load)?.iter() {
-                let [first, second] = ending.sides.map(|image| image.filter(|&image| !state.covers[image]));
-                let second = second.filter(|_| second != first);
-                let stores = [[first, second], [first, None], [None, second], [None, None]];
-                for &store in &stores[..if counts_moves { 4 } else { 1 }] {
-                    let moves = load.iter().chain(&store).flatten().count();
-                    let moved = if counts_moves { moved_before + moves } else { 0 };
-                    has.clone_from(&state.has);
-                    has.extend(store.iter().flatten().chain(&ending.measures).copied());
-                    self.work += 1;
-                    if has != state.has && layer.is_new(&has, moved) {
-                        let by = Move { parent, load, point: ending.point, store };
-                        self.offer(aim, calls, has.clone(), (moved, by), layer)?;
-                    }
-                }
+        self.moves.for_each(from, &images, counts_moves, |Choice { by, cost, has }| {
+            let (moved, visited) = (moved + cost, self.nodes_visited);
+            if !layer.is_new(&has, moved) {
+                return Ok(());
             }
-        }
-        Ok(())
-    }
-
-    fn offer(
-        &mut self,
-        aim: Aim,
-        calls: usize,
-        has: FixedBitSet,
-        (moved, by): (usize, Move),
-        layer: &mut Layer,
-    ) -> Result<(), Halt> {
-        let before = self.work;
-        self.work += self.flow.nodes.len();
-        if before >> 14 != self.work >> 14 {
-            check(self.deadline)?;
-        }
-        let state = State::new(self.flow, has, &mut self.funnel);
-        let estimate = self.estimator.estimate(self.flow, &state, self.depth);
-        let can_meet_aim = match aim {
-            Aim::FewerCalls { than } => calls + estimate.calls < than,
-            Aim::FewerMoves { calls: most, than } => {
-                calls + estimate.calls <= most && moved + estimate.moves < than
+            self.nodes_visited += flow.nodes.len();
+            if visited >> 14 != self.nodes_visited >> 14 {
+                check(deadline)?;
             }
-        };
-        if can_meet_aim { layer.push(Reached { state, estimate, moved, by }, self.deadline) } else { Ok(()) }
-    }
-
-    fn endings(&mut self, known: &FixedBitSet, load: Sides) -> Result<Rc<[Ending]>, Halt> {
-        if let Some(endings) = self.memo.get(known).and_then(|by_load| by_load.get(&load)) {
-            return Ok(Rc::clone(endings));
-        }
-        let mut exploration = Exploration::new(self.flow, &self.constants, known, self.deadline);
-        exploration.explore(load, self.depth)?;
-        let endings: Rc<[Ending]> = exploration.endings().into();
-        self.work += exploration.work;
-        let measures: usize = endings.iter().map(|ending| size_of_val(&ending.measures[..])).sum();
-        self.memo_bytes += size_of_val(&*endings) + measures + known.len() / 8 + 128;
-        if self.memo_bytes > MEMO_BYTES {
-            (self.memo, self.memo_bytes) = (HashMap::default(), 0);
-        }
-        self.memo.entry(known.clone()).or_default().insert(load, Rc::clone(&endings));
-        Ok(endings)
+            let state = State::new(flow, has, &mut self.funnel);
+            let estimate = self.estimator.estimate(flow, &state, depth);
+            if aim.allows(layer.calls + estimate.calls, moved + estimate.moves) {
+                layer.push(Reached { state, estimate, moved, parent, by }, deadline)?;
+            }
+            Ok(())
+        })
     }
 
     /// The calls that lead to a state of the last layer.
-    fn retrace(&mut self, trail: &[Vec<Move>], mut place: usize) -> Result<Plan, Halt> {
-        let mut moves = Vec::new();
+    fn retrace(&mut self, trail: &[Vec<(usize, Move)>], mut place: usize) -> Result<Plan, Halt> {
+        let mut path = Vec::new();
         for layer in trail.iter().rev() {
-            moves.push(layer[place]);
-            place = layer[place].parent;
+            path.push(layer[place].1);
+            place = layer[place].0;
         }
         let (mut state, mut plan) = (State::initial(self.flow), Plan::new());
-        for Move { load, point, store, .. } in moves.into_iter().rev() {
-            let known = &state.has & &self.scalars;
-            let mut exploration = Exploration::new(self.flow, &self.constants, &known, self.deadline);
-            exploration.explore(load, self.depth)?;
-            plan.push(Call { load, stages: exploration.stages(point), store });
-            state.has.extend(store.iter().flatten().chain(exploration.measures(point)).copied());
+        for by in path.into_iter().rev() {
+            plan.push(self.moves.replay(by, &mut state.has)?);
             state = State::new(self.flow, state.has, &mut self.funnel);
         }
         Ok(plan)

@@ -64,6 +64,13 @@ impl State {
         }
         Self { has, covers, loadable }
     }
+
+    /// For each image that is not superseded, the first node on all its paths to unmet goals.
+    pub fn funnels(&self, flow: &Flow) -> Vec<usize> {
+        let mut funnel = Vec::new();
+        Self::new(flow, self.has.clone(), &mut funnel);
+        funnel
+    }
 }
 
 /// The first node common to two chains of funnels.
