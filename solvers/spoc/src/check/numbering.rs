@@ -56,7 +56,7 @@ impl Numbering {
             let name = if let Token::Name(name) = token { name } else { "" };
             let mut reads = dag.vertices()[vertex].reads.iter().map(|&write| (write, &dag.writes()[write]));
             spelled += &match (reads.find(|(_, write)| write.name == name), dag.program().kernels.get(name)) {
-                (Some((index, _)), _) if dag.target(index) != name => format!("Part({index})"),
+                (Some((index, write)), _) if write.is_part => format!("Part({index})"),
                 (Some((_, write)), _) => {
                     format!("Result({}, {})", self.of_vertex[write.vertex], write.position)
                 }

@@ -88,8 +88,10 @@ impl<'a> Scope<'a> {
         let first_write = self.writes.len();
         for (position, result) in statement.results.iter().enumerate() {
             let target = Target::of(result).ok_or_else(|| ProgramFault::NotAScalar(result.clone()))?;
-            let earlier = self.scalars.insert(target.name, self.writes.len()).filter(|_| target.is_part);
-            self.writes.push(ScalarWrite { name: target.name.to_owned(), vertex, position, earlier });
+            let previous = self.scalars.insert(target.name, self.writes.len());
+            let is_part = target.is_part || previous.is_some_and(|write| self.writes[write].is_part);
+            let (name, earlier) = (target.name.to_owned(), previous.filter(|_| is_part));
+            self.writes.push(ScalarWrite { name, vertex, position, is_part, earlier });
         }
         if let Some(name) = &statement.output {
             self.images.insert(name, Image::Vertex(vertex));

@@ -59,7 +59,9 @@ pub struct ScalarWrite {
     pub vertex: usize,
     /// The place among that statement's results.
     pub position: usize,
-    /// If only a part is written, the previous write of the variable, whose other parts stay.
+    /// Whether the variable has other parts, which stay. Once `p[1]` is written, `*p` is a part too.
+    pub is_part: bool,
+    /// For a part, the previous write of the variable.
     pub earlier: Option<usize>,
 }
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::expression::{Token, tokens};
-use crate::{Dag, Image, Operation, Unit};
+use crate::{Dag, Image, Operation, ScalarWrite, Unit};
 
 /// Nodes in an order in which each follows all that it needs.
 #[derive(Clone, Debug)]
@@ -191,11 +191,11 @@ impl<'a> Builder<'a> {
             Some(if node == fresh { self.push(kind, origin, operands, wait) } else { node })
         });
         for (position, write) in vertex.writes.clone().enumerate() {
-            let (own_wait, earlier) = (node.or(wait), self.dag.writes()[write].earlier);
+            let ScalarWrite { is_part, earlier, .. } = self.dag.writes()[write];
             let key = Key::Result(vertex.operation, ordered.clone(), pieces.clone(), position);
-            let is_whole = self.dag.target(write) == self.dag.writes()[write].name;
-            let version = if is_whole { *self.seen.entry(key).or_insert(write) } else { write };
-            let wait = self.gate(origin, vec![own_wait, earlier.and_then(|write| self.scalars[write].wait)]);
+            let version = if is_part { write } else { *self.seen.entry(key).or_insert(write) };
+            let wait =
+                self.gate(origin, vec![node.or(wait), earlier.and_then(|write| self.scalars[write].wait)]);
             self.scalars.push(Scalar { version, wait });
         }
         node

@@ -64,11 +64,7 @@ impl Scalars {
     pub fn assign(&mut self, result: &str, value: i64) {
         let Some(target) = Target::of(result) else { return };
         let place = place(result, &|place| Some(self.read(place))).unwrap_or_else(|| result.to_owned());
-        let places = self.variables.entry(target.name.to_owned()).or_default();
-        if !target.is_part {
-            places.clear();
-        }
-        places.insert(place, value);
+        self.variables.entry(target.name.to_owned()).or_default().insert(place, value);
     }
 
     fn read(&self, place: &str) -> i64 {

@@ -23,6 +23,12 @@ fn reused_variables_resolve_to_their_latest_write() {
 }
 
 #[test]
+fn a_write_through_a_pointer_keeps_the_other_elements() {
+    let dag = dag("global_max a *p; global_max b *p; global_max c p[1]; global_min a *p", "");
+    assert_eq!(dag.parts(3).collect::<Vec<_>>(), [3, 2, 1]);
+}
+
+#[test]
 fn faults_name_their_line_and_cause() {
     let long = format!("add_const o a {}", "1".repeat(5000));
     for (statements, outputs, line, message) in [

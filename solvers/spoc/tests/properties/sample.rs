@@ -43,7 +43,8 @@ pub fn random_dag(seed: u64, length: usize) -> Dag {
     use Operation::*;
     let random = &mut SmallRng::seed_from_u64(seed);
     let common = [SetConstant, AddConst, SubConst, Copy, Erode8c, Dilate8c, Threshold, Add, Sub, Not, Scalar];
-    let values = ["0", "1", "-1", "2", "255", "300", "free", "s", "t", "s+t", "m[0]", "m[1]/2", "(int)s"];
+    let values =
+        ["0", "1", "-1", "2", "255", "300", "free", "s", "t", "s+t", "m[0]", "m[1]/2", "*m", "(int)s"];
     let mut defined = vec!["a", "b", "c"];
     let mut text = String::new();
     for _ in 0..length {
@@ -63,7 +64,8 @@ pub fn random_dag(seed: u64, length: usize) -> Dag {
             _ if operation.unit() == Unit::Poc => *["3", "3", "3", "5"].choose(random).unwrap(),
             _ => values.choose(random).unwrap(),
         }));
-        words.extend((0..signature.results).map(|_| ["s", "t", "m[0]", "m[1]"].choose(random).unwrap()));
+        words
+            .extend((0..signature.results).map(|_| ["s", "t", "m[0]", "m[1]", "*m"].choose(random).unwrap()));
         defined.extend(output);
         text += &(words.join(" ") + ";");
     }
