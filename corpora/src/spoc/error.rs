@@ -8,7 +8,7 @@ use crate::InputError;
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages explain the variants")]
 pub enum SpocFault {
-    #[error("op {index}: unknown operation `{name}`{}", hint.map_or(String::new(), |known| format!("; write `{known}`")))]
+    #[error("op {index}: unknown operation `{name}`{}", advice(*hint))]
     UnknownOperation { index: usize, name: String, hint: Option<&'static str> },
     #[error(transparent)]
     Program(#[from] ProgramError),
@@ -22,6 +22,10 @@ pub enum SpocFault {
     CallCount { claimed: usize, made: usize },
     #[error("cannot write `{text}` as C: {reason}")]
     NotC { text: String, reason: &'static str },
+}
+
+fn advice(hint: Option<&str>) -> String {
+    hint.map_or(String::new(), |known| format!("; write `{known}`"))
 }
 
 impl From<ProgramError> for InputError {

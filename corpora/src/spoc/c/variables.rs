@@ -12,9 +12,9 @@ use crate::spoc::SpocFault;
 const IMAGE_MEMBERS: [&str; 7] = ["bpp", "width", "height", "xStartWa", "yStartWa", "widthWa", "heightWa"];
 
 /// The names that C or the header already gives a meaning.
-const BUILT_IN: &str = "true false bool char short int long signed unsigned float double const sizeof size_t NULL \
-    int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t INT8_MIN INT8_MAX UINT8_MAX INT16_MIN \
-    INT16_MAX UINT16_MAX INT32_MIN INT32_MAX UINT32_MAX";
+const BUILT_IN: &str = "true false bool char short int long signed unsigned float double const sizeof \
+    size_t NULL int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t INT8_MIN INT8_MAX \
+    UINT8_MAX INT16_MIN INT16_MAX UINT16_MAX INT32_MIN INT32_MAX UINT32_MAX";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shape {

@@ -1,10 +1,10 @@
 //! The exact mapper. `docs/spoc.md` gives the proof in full.
 //!
 //! Between two calls, all that matters is which images are stored and which measures are known: a
-//! `state`. `call` and `moves` list what one call can add to that, recomputation included. `search` goes
-//! through the states call by call, and drops those that a `bound` rules out or that another state
-//! of the same `layer` dominates. It keeps only so many in each layer, and more on each pass; a pass
-//! that never had to drop one for lack of room is a proof.
+//! `state`. `call` and `moves` list what one call can add to that, recomputation included. `search`
+//! goes through the states call by call, and drops those that a `bound` rules out or that another
+//! state of the same `layer` dominates. It keeps only so many in each layer, and more on each pass; a
+//! pass that never had to drop one for lack of room is a proof.
 
 mod bound;
 mod call;

@@ -1,5 +1,6 @@
 //! The calls worth making from a state.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use fixedbitset::FixedBitSet;
@@ -148,7 +149,7 @@ impl<'a> Moves<'a> {
         let mut by_load = Vec::new();
         for (place, &first) in images.iter().enumerate() {
             for load in images[place..].iter().map(|&second| sorted([first, second])) {
-                if !memo.contains_key(&packed(load)) {
+                if let Entry::Vacant(entry) = memo.entry(packed(load)) {
                     check(self.deadline)?;
                     let mut exploration = Exploration::new(self.flow, &self.constants, &known, self.deadline);
                     exploration.explore(load, self.depth)?;
@@ -160,7 +161,7 @@ impl<'a> Moves<'a> {
                     if self.memo_bytes > TABLE_BYTES {
                         return Err(Halt::Memory);
                     }
-                    memo.insert(packed(load), endings.into());
+                    entry.insert(endings.into());
                 }
                 by_load.push((load, Rc::clone(&memo[&packed(load)])));
             }
