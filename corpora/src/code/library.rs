@@ -119,6 +119,14 @@ impl Library {
         reading
     }
 
+    /// Parses a text that is known to be C.
+    pub(crate) fn parse_c(&self, text: &[u8], code: &Code) -> Result<Rc<c::File>, InputError> {
+        match self.parse(text, code)? {
+            Parsed::C(file) => Ok(file),
+            Parsed::Fortran(_) => Err(InputError::in_file(Cause::NotCode)),
+        }
+    }
+
     fn parse(&self, text: &[u8], code: &Code) -> Result<Parsed, SyntaxError> {
         if let Some(at) = memchr::memchr_iter(b'\r', text)
             .find(|&at| text.get(at + 1).is_some_and(|next| !matches!(next, b'\n' | b'\r')))
@@ -237,7 +245,7 @@ impl Library {
         }
     }
 
-    pub(super) fn c_file(&self, function: &str) -> Option<Rc<c::File>> {
+    pub(crate) fn c_file(&self, function: &str) -> Option<Rc<c::File>> {
         if let Parsed::C(file) = self.parsed(self.corpus.definition(Kind::CFunction, function)?)? {
             Some(file)
         } else {

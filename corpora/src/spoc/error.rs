@@ -2,6 +2,7 @@
 
 use highwater_spoc::{DepthError, ProgramError};
 
+use super::FreiaFault;
 use crate::InputError;
 
 /// The kinds of fault.
@@ -14,6 +15,8 @@ pub enum SpocFault {
     Program(#[from] ProgramError),
     #[error(transparent)]
     Depth(#[from] DepthError),
+    #[error(transparent)]
+    Freia(#[from] FreiaFault),
     #[error("the mapping names `{0}`, which is no input of the program")]
     UnknownInput(String),
     #[error("step {0} is neither a call, with `load`, `stages` and `store`, nor `host` alone")]

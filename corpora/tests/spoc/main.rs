@@ -7,5 +7,5 @@ use highwater_corpora::Record;
 
 /// A record that starts on line 10 of its file.
 fn record(text: &str) -> Record {
-    Record { number: 1, line: 10, text: text.into() }
+    Record { number: 1, line: 10, code: None, text: text.into() }
 }

@@ -32,32 +32,40 @@ pub fn value(expr: &Expr, declarations: &[Declaration]) -> Option<i64> {
         ExprKind::Number(text) => integer_literal(text)?.0,
         ExprKind::Name(_, declaration) => declarations[(*declaration)?].value,
         ExprKind::Conditional(parts) => of(&parts[if of(&parts[0])? != 0 { 1 } else { 2 }]),
-        ExprKind::Prefix(operator, operand) => match &**operator {
-            "-" => of(operand)?.checked_neg(),
-            "+" => of(operand),
-            "~" => Some(!of(operand)?),
-            "!" => Some((of(operand)? == 0).into()),
-            _ => None,
-        },
+        ExprKind::Prefix(operator, operand) => prefix(operator, of(operand)?),
         ExprKind::Binary(operator, parts) => {
             let left = of(&parts[0])?;
             if matches!((&**operator, left != 0), ("&&", false) | ("||", true)) {
                 return Some((left != 0).into());
             }
-            let right = of(&parts[1])?;
-            Some(match &**operator {
-                "&&" | "||" => (right != 0).into(),
-                "<<" => left.checked_mul(2i64.checked_pow(right.try_into().ok()?)?)?,
-                ">>" => left.checked_shr(right.try_into().ok()?)?,
-                "<" => (left < right).into(),
-                ">" => (left > right).into(),
-                "<=" => (left <= right).into(),
-                ">=" => (left >= right).into(),
-                "==" => (left == right).into(),
-                "!=" => (left != right).into(),
-                other => arithmetic(other)?.fold(left, right)?,
-            })
+            binary(operator, left, of(&parts[1])?)
         }
         _ => None,
     }
+}
+
+pub fn prefix(operator: &str, operand: i64) -> Option<i64> {
+    match operator {
+        "-" => operand.checked_neg(),
+        "+" => Some(operand),
+        "~" => Some(!operand),
+        "!" => Some((operand == 0).into()),
+        _ => None,
+    }
+}
+
+/// For `&&` and `||`, the left operand must not have decided.
+pub fn binary(operator: &str, left: i64, right: i64) -> Option<i64> {
+    Some(match operator {
+        "&&" | "||" => (right != 0).into(),
+        "<<" => left.checked_mul(2i64.checked_pow(right.try_into().ok()?)?)?,
+        ">>" => left.checked_shr(right.try_into().ok()?)?,
+        "<" => (left < right).into(),
+        ">" => (left > right).into(),
+        "<=" => (left <= right).into(),
+        ">=" => (left >= right).into(),
+        "==" => (left == right).into(),
+        "!=" => (left != right).into(),
+        other => arithmetic(other)?.fold(left, right)?,
+    })
 }

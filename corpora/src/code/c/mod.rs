@@ -1,6 +1,6 @@
 //! C, as it is written.
 
-mod constant;
+pub mod constant;
 mod lower;
 mod parse;
 mod preamble;

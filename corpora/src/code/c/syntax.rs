@@ -13,6 +13,8 @@ pub struct Unit {
     pub functions: Vec<Function>,
     pub declarations: Vec<Declaration>,
     pub records: Vec<Record>,
+    /// The objects outside functions that have an initialiser.
+    pub initialised: Vec<Declarator>,
     /// Those of the file's own text.
     pub errors: Vec<SyntaxError>,
     pub facts: TextFacts,
@@ -217,7 +219,7 @@ pub enum ExprKind {
     List(Vec<Expr>),
     /// `sizeof` and its like, by a text that tells it from others.
     Size(Name),
-    /// A type as a macro's argument.
+    /// A type as a macro's argument, or in a list the designator of the next item.
     Type,
 }
 

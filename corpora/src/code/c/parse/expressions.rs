@@ -49,6 +49,7 @@ impl Parser<'_> {
             if self.is(".") || self.is("[") {
                 self.at += (0..).take_while(|&ahead| !matches!(self.text(ahead), "=" | "")).count();
                 self.expect("=")?;
+                items.push(self.node(start, ExprKind::Type));
             }
             items.push(self.nested(Self::initialiser)?);
             if !self.is("}") {

@@ -11,7 +11,8 @@ use foldhash::HashMap;
 use highwater_fusion::ir::{Name, Span};
 
 use super::syntax::{
-    Declaration, DeclarationId, DeclarationKind, Extent, Function, Mention, Statement, Type, TypeKind, Unit,
+    Declaration, DeclarationId, DeclarationKind, Extent, Function, Mention, Statement, StatementKind, Type,
+    TypeKind, Unit,
 };
 use crate::code::preprocess::token::{Kind, Token, group_length};
 use crate::code::{MAX_NESTING, SyntaxError};
@@ -84,7 +85,10 @@ impl<'a> Parser<'a> {
         let is_statement = ["{", "for", "while", "do", "if", "switch"].contains(&self.text(0))
             || self.is_word(0) && ["=", "[", "->", ".", "+="].contains(&self.text(1));
         if !is_statement {
-            return self.declaration().map(drop);
+            if let StatementKind::Declaration(_, objects) = self.declaration()? {
+                self.unit.initialised.extend(objects.into_iter().filter(|it| it.initialiser.is_some()));
+            }
+            return Ok(());
         }
         let ty = TypeKind::Function(Type::INT.into()).into();
         let declaration = self.declare(
