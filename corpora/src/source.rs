@@ -11,8 +11,16 @@ macro_rules! bundled {
     ($($name:literal),*) => { [$((concat!("bundled:", $name), include_bytes!(concat!("../data/", $name)))),*] };
 }
 
-const BUNDLED: [(&str, &[u8]); 4] =
-    bundled!["graphs.jsonl.zst", "loops/flow.f90", "loops/kernels.c", "loops/legacy.f"];
+const BUNDLED: [(&str, &[u8]); 8] = bundled![
+    "graphs.jsonl.zst",
+    "loops/flow.f90",
+    "loops/kernels.c",
+    "loops/legacy.f",
+    "pipelines/cells.c",
+    "pipelines/cracks.c",
+    "pipelines/filters.json",
+    "pipelines/traffic.c"
+];
 
 /// A file of a corpus, on disk or built in.
 #[derive(Clone, Debug)]

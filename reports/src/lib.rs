@@ -3,6 +3,7 @@
 pub mod fusion;
 mod row;
 pub mod saturation;
+pub mod spoc;
 mod table;
 
 pub use row::{Row, Status};

@@ -13,6 +13,8 @@ pub enum Cell<'a> {
     Count(Option<u64>),
     /// A verdict's code, which may be negative.
     Code(Option<i8>),
+    /// A share from 0 to 1, to six places.
+    Fraction(Option<f64>),
     /// Seconds, to the nanosecond.
     Time(Option<Duration>),
     /// `true` or `false`.
@@ -50,11 +52,13 @@ impl<W: Write> CsvWriter<W> {
                 }
                 Cell::Count(Some(count)) => write!(field, "{count}")?,
                 Cell::Code(Some(code)) => write!(field, "{code}")?,
+                Cell::Fraction(Some(share)) => write!(field, "{share:.6}")?,
                 Cell::Time(Some(time)) => write!(field, "{}.{:09}", time.as_secs(), time.subsec_nanos())?,
                 Cell::Flag(Some(flag)) => write!(field, "{flag}")?,
                 Cell::Text(None)
                 | Cell::Count(None)
                 | Cell::Code(None)
+                | Cell::Fraction(None)
                 | Cell::Time(None)
                 | Cell::Flag(None) => {}
             }

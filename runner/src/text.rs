@@ -12,3 +12,11 @@ pub fn printable(text: &str) -> String {
     }
     shown
 }
+
+/// A DOT label of several lines, in which Graphviz finds no escape or entity of the user's.
+pub fn quoted(lines: &[String]) -> String {
+    let escape =
+        |line: &String| printable(line).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    let lines: Vec<_> = lines.iter().filter(|line| !line.is_empty()).map(escape).collect();
+    format!("\"{}\"", lines.join("\\n"))
+}

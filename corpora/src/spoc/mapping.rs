@@ -15,7 +15,8 @@ use crate::{InputError, Record};
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(expecting = "a mapping: an object with `instance`, `solver`, `depth`, `calls` and `steps`")]
 pub struct MappingRecord<'a> {
-    /// The program's name.
+    /// The program's name. An empty one is not written.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub instance: String,
     /// The mapper's name.
     pub solver: String,
@@ -107,6 +108,11 @@ impl<'a> MappingRecord<'a> {
             program: program.is_rewritten().then(|| ProgramText::new(written)),
             line: None,
         }
+    }
+
+    /// Makes it carry the program in any case, as it must if no JSON file has that.
+    pub fn with_program(self, program: &Optimised) -> Self {
+        Self { program: Some(ProgramText::new(program.dag().program())), ..self }
     }
 
     /// Reads a record. [`MappingRecord::instance`] then tells which program it is for.

@@ -13,4 +13,4 @@ pub use error::SpocFault;
 pub use freia::{FreiaFault, SourceProgram, SourcePrograms, read_source};
 pub use mapping::MappingRecord;
 pub use program::{NamedProgram, read_program};
-pub use sniff::is_program;
+pub use sniff::{is_graph, is_program};

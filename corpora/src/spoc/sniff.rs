@@ -1,7 +1,9 @@
 //! Tells a program from a graph without reading either.
 
 use std::fmt;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use crate::Record;
@@ -12,10 +14,19 @@ use crate::Record;
 /// neither, or one that breaks off earlier, is a program if it got as far as a key that only
 /// programs have, so that the right reader reports its fault.
 pub fn is_program(record: &Record) -> bool {
+    if is_graph(record) {
+        return false;
+    }
     let mut verdict = false;
     // Stopping early is an error to the parser; real errors are left to the readers.
     let _ = serde_json::Deserializer::from_slice(&record.text).deserialize_map(Keys(&mut verdict));
     verdict
+}
+
+/// Whether a JSON record names `nodes` and not `ops`. That settles most graphs without a parser.
+pub fn is_graph(record: &Record) -> bool {
+    static WORDS: LazyLock<[Finder<'_>; 2]> = LazyLock::new(|| [r#""nodes":"#, r#""ops""#].map(Finder::new));
+    WORDS[0].find(&record.text).is_some() && WORDS[1].find(&record.text).is_none()
 }
 
 struct Keys<'a>(&'a mut bool);

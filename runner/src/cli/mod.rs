@@ -4,6 +4,7 @@ mod fuse;
 mod options;
 mod run;
 mod saturation;
+mod spoc;
 
 use std::io::{self, ErrorKind, Write};
 
@@ -13,7 +14,7 @@ use crate::engine::{WORKER_COMMAND, worker};
 use crate::error::{Error, Exit, Result};
 use crate::text::printable;
 
-/// Register saturation of dependence graphs, and loop fusion in Fortran and C, on all cores, into CSV.
+/// Register saturation of dependence graphs, loop fusion in Fortran and C, and image programs on SPoC, on all cores, into CSV.
 #[derive(Parser)]
 #[command(name = "highwater", version, after_help = EXIT_STATUS)]
 struct Arguments {
@@ -36,6 +37,8 @@ enum Command {
     Saturation(saturation::Arguments),
     /// Say which loops can be fused, whether that is safe and pays, and make the edit
     Fuse(fuse::Arguments),
+    /// Explain an image program: its calls of SPoC stage by stage, a drawing, or C
+    Spoc(spoc::Arguments),
     #[command(name = WORKER_COMMAND, hide = true)]
     Worker,
 }
@@ -45,6 +48,7 @@ pub fn main() -> Exit {
         Command::Run(arguments) => run::run(arguments),
         Command::Saturation(arguments) => saturation::explain(arguments),
         Command::Fuse(arguments) => fuse::fuse(arguments),
+        Command::Spoc(arguments) => spoc::explain(arguments),
         // A worker's only way to end is that its channel closes.
         Command::Worker => Ok(worker::serve().map_or(Exit::Faults, |()| Exit::Done)),
     };

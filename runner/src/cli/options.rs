@@ -42,6 +42,7 @@ impl SolveOptions {
             studies: studies.collect(),
             time_limit: self.timeout,
             unroll: self.unroll,
+            spoc: Default::default(),
             keeps_witnesses,
             corpus: Default::default(),
         }
@@ -120,7 +121,7 @@ pub fn solver_names(studies: &[&dyn Study]) -> PossibleValuesParser {
 }
 
 /// A time with its unit; a bare number is seconds.
-fn parse_time(text: &str) -> Result<Duration, String> {
+pub fn parse_time(text: &str) -> Result<Duration, String> {
     let time = match text.parse::<f64>() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())?,
         Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string())?,

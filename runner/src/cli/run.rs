@@ -11,7 +11,7 @@ use super::counted;
 use super::options::{BuildOptions, SolveOptions, job_count, solver_names, study_names};
 use crate::engine::{self, Plan, Report};
 use crate::error::{Exit, Result};
-use crate::study::STUDIES;
+use crate::study::{STUDIES, Settings};
 use crate::text::printable;
 
 #[derive(Args)]
@@ -20,9 +20,10 @@ Examples:
   highwater run                                  the bundled corpus
   highwater run graphs/ -o night --timeout 1m    the same command again does only what is missing
   highwater run src/ --study fusion -I include   a census of the loops that could be fused
+  highwater run apps/ --study spoc --depth 4,8   what a deeper pipeline would buy
   highwater run loops.jsonl.gz --unroll 8 --solvers greedy-k,exact --witnesses")]
 pub struct Arguments {
-    /// Files and folders of graphs (.json, .jsonl), Fortran and C, plain, .gz or .zst [default: the bundled corpus]
+    /// Files and folders of graphs and image programs (.json, .jsonl), Fortran and C, plain, .gz or .zst [default: the bundled corpus]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -34,18 +35,21 @@ pub struct Arguments {
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = study_names())]
     study: Vec<String>,
 
-    /// The solvers to run [default: greedy-k,greedy-k-fast,exact,ilp]
+    /// The solvers to run [default: greedy-k,greedy-k-fast,exact,ilp,list-mapper,optimal-mapper]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = solver_names(&STUDIES))]
     solvers: Vec<String>,
 
     #[command(flatten)]
     solve: SolveOptions,
 
+    #[command(flatten)]
+    spoc: super::spoc::VariantOptions,
+
     /// How many solvers run at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 
-    /// Save each answer's schedule and killers in witnesses.jsonl
+    /// Save each answer's schedule and killers in witnesses.jsonl, and each mapping in mappings.jsonl
     #[arg(long)]
     witnesses: bool,
 
@@ -56,7 +60,10 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let started = Instant::now();
     let report = engine::run(Plan {
-        settings: arguments.solve.settings(&arguments.study, &arguments.solvers, arguments.witnesses),
+        settings: Settings {
+            spoc: arguments.spoc.variants(),
+            ..arguments.solve.settings(&arguments.study, &arguments.solvers, arguments.witnesses)
+        },
         jobs: job_count(arguments.jobs),
         build: arguments.build.settings()?,
         paths: arguments.paths,
@@ -101,6 +108,9 @@ fn write_summary(out: &mut dyn Write, report: &Report, elapsed: Duration) -> io:
             "No rows for {} in which no node writes a value.",
             counted(counts.records_without_cases, "graph")
         )?;
+    }
+    if counts.records_of_other_studies > 0 {
+        writeln!(out, "Skipped {} of another study.", counted(counts.records_of_other_studies, "record"))?;
     }
     if report.skipped_files > 0 {
         writeln!(

@@ -19,12 +19,14 @@ use std::time::{Duration, Instant};
 use crossbeam::channel::{Sender, bounded};
 use highwater_corpora::Found;
 use highwater_corpora::code::{Build, Corpus};
+use highwater_corpora::spoc::is_program;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::error::{Exit, Result};
 use crate::store::{Exported, Manifest, NewResult, SourceId, Store};
 use crate::study::Settings;
+use crate::study::saturation::Saturation;
 pub use feed::walk;
 use feed::{Batch, Feed};
 pub use process::WORKER_COMMAND;
@@ -70,6 +72,7 @@ pub struct Report {
 pub struct Counts {
     pub records: u64,
     pub records_without_cases: u64,
+    pub records_of_other_studies: u64,
     pub reused_rows: u64,
 }
 
@@ -176,19 +179,27 @@ impl Shared<'_, '_> {
             }
             let started = Instant::now();
             let (mut faults, mut loop_counts) = (Vec::new(), Vec::new());
-            let is_code: Vec<bool> = jobs.iter().map(|job| job.record.code.is_some()).collect();
+            let mut without_cases = Vec::new();
             supervisor.run(&mut jobs, |job, event| match event {
                 Event::Unreadable(fault) => faults.push((&origins[job], fault)),
                 Event::Read { cases, reused, loops } => {
                     loop_counts.extend(loops.map(|loops| (origins[job].place.source, loops)));
                     let mut counts = lock(&self.counts);
                     counts.records += 1;
-                    counts.records_without_cases += u64::from(cases == 0 && !is_code[job]);
+                    without_cases.extend((cases == 0).then_some(job));
                     counts.reused_rows += reused as u64;
                 }
                 // If the writer is gone, it has set the stop flag and has the error.
                 Event::Row(result) => drop(results.send(NewResult { place: origins[job].place, result })),
             })?;
+            for record in
+                without_cases.into_iter().map(|job| &jobs[job].record).filter(|it| it.code.is_none())
+            {
+                let is_empty_graph = self.settings.runs(&Saturation) && !is_program(record);
+                let mut counts = lock(&self.counts);
+                counts.records_without_cases += u64::from(is_empty_graph);
+                counts.records_of_other_studies += u64::from(!is_empty_graph);
+            }
             loop_counts
                 .into_iter()
                 .try_for_each(|(source, loops)| lock(self.store).set_loops(source, loops))?;

@@ -37,6 +37,9 @@ struct Experiment {
     solvers: BTreeMap<&'static str, Vec<&'static str>>,
     timeout_seconds: f64,
     unroll: u32,
+    /// None for each program's own.
+    depths: Vec<usize>,
+    simplify: bool,
     include: Vec<String>,
     define: Vec<String>,
     undefine: Vec<String>,
@@ -73,6 +76,8 @@ impl Manifest {
                 solvers: solvers.collect(),
                 timeout_seconds: settings.time_limit.as_secs_f64(),
                 unroll: settings.unroll,
+                depths: settings.spoc.depths.clone(),
+                simplify: !settings.spoc.is_plain,
                 include: build.common.includes.iter().map(|folder| folder.display().to_string()).collect(),
                 define: build.common.defines.clone(),
                 undefine: build.common.undefines.clone(),

@@ -2,6 +2,7 @@
 
 pub mod fusion;
 pub mod saturation;
+pub mod spoc;
 
 use std::io::Write;
 use std::sync::Arc;
@@ -10,11 +11,13 @@ use std::time::Duration;
 use highwater_corpora::code::{Corpus, Library};
 use highwater_corpora::{InputError, Record, Source};
 use highwater_reports::{Row, Status};
+use highwater_saturation::{Halt, Status as Ending};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 
-pub const STUDIES: [&dyn Study; 2] = [&saturation::Saturation, &fusion::Fusion];
+pub const STUDIES: [&dyn Study; 3] = [&saturation::Saturation, &fusion::Fusion, &spoc::Spoc];
 
 /// A row as the engine keeps it: its study's own parts are JSON that only the study reads.
 pub type StoredRow = Row<String, Option<String>>;
@@ -130,6 +133,7 @@ pub struct Settings {
     pub studies: Vec<Selection>,
     pub time_limit: Duration,
     pub unroll: u32,
+    pub spoc: spoc::Variants,
     /// Witnesses are always checked; this keeps them too.
     pub keeps_witnesses: bool,
     /// The source files of the run, with the build's settings.
@@ -137,6 +141,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn runs(&self, study: &dyn Study) -> bool {
+        self.studies.iter().any(|selection| STUDIES[selection.study].name() == study.name())
+    }
+
     /// Whether some study of the run reads a file. One of no known kind is read for its error.
     pub fn reads(&self, source: &Source) -> bool {
         let is_read = |selection: &Selection| STUDIES[selection.study].reads(source);
@@ -149,6 +157,31 @@ impl Settings {
 pub struct Selection {
     pub study: usize,
     pub solvers: Vec<usize>,
+}
+
+/// A row's status and message, from how its solver ended and what the checker objected to.
+fn status_of(ending: Ending, fault: Option<&impl ToString>) -> (Status, Option<String>) {
+    match (fault, ending) {
+        (Some(fault), _) => (Status::Wrong, Some(fault.to_string())),
+        (_, Ending::Optimal) => (Status::Optimal, None),
+        (_, Ending::Heuristic) => (Status::Heuristic, None),
+        (_, Ending::Halted(Halt::Time)) => (Status::Timeout, None),
+        (_, Ending::Halted(halt @ Halt::Memory)) => (Status::Memout, Some(halt.to_string())),
+    }
+}
+
+/// Reads a study's own parts of a row back.
+pub fn parse_columns<S: DeserializeOwned, F: DeserializeOwned + Default>(
+    subject: &str,
+    findings: Option<&str>,
+) -> Result<(S, F)> {
+    Ok((serde_json::from_str(subject)?, findings.map(serde_json::from_str).transpose()?.unwrap_or_default()))
+}
+
+fn parse_rows<S: DeserializeOwned, F: DeserializeOwned + Default>(
+    rows: &mut dyn Iterator<Item = StoredRow>,
+) -> Result<Vec<Row<S, F>>> {
+    rows.map(|row| row.try_map(|subject, findings| parse_columns(&subject, findings.as_deref()))).collect()
 }
 
 /// Rows are numbers, flags and text, which always have a JSON form.

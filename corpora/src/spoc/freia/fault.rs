@@ -26,7 +26,7 @@ pub enum FreiaFault {
     )]
     MayAlias(String),
     #[error(
-        "`{0}` works on images, but its body is in none of the files; give the file or the folder with it"
+        "`{0}` works on images, but its body is in none of the files; add its folder to the paths, or with -I"
     )]
     MissingBody(String),
     #[error("`{0}` is used as a value; calls through pointers are not followed")]

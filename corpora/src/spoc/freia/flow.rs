@@ -149,7 +149,7 @@ impl<'a> Flow<'a> {
                     Event::Stop => read_later.clear(),
                     _ => {}
                 }
-                read_here.extend(self.exposed(event));
+                read_later.extend(self.exposed(event));
             }
             if !has_grown {
                 return lasting;

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use highwater_saturation::Node;
 
 use super::explanation::Explanation;
-use crate::text::printable;
+use crate::text::quoted;
 
 /// From the palette of Okabe and Ito, which colour-blind readers can tell apart.
 const COLOURS: [&str; 5] = ["#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#d55e00"];
@@ -48,12 +48,4 @@ pub fn write(out: &mut dyn Write, explanation: &Explanation<'_>) -> io::Result<(
         writeln!(out, "  {from} -> {to} [label=\" {latency}\"{bold}];")?;
     }
     writeln!(out, "}}")
-}
-
-/// A label of several lines, in which Graphviz finds no escape or entity of the user's.
-fn quoted(lines: &[String]) -> String {
-    let escape =
-        |line: &String| printable(line).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
-    let lines: Vec<_> = lines.iter().filter(|line| !line.is_empty()).map(escape).collect();
-    format!("\"{}\"", lines.join("\\n"))
 }

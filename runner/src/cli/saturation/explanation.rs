@@ -5,12 +5,13 @@ use std::io::{self, Write};
 
 use highwater_corpora::native::NamedDag;
 use highwater_reports::Status;
+use highwater_reports::saturation::{Findings, Subject};
 use highwater_saturation::{Dag, Node};
 use serde::Serialize;
 
 use crate::engine::TaskResult;
 use crate::error::Result;
-use crate::study::saturation::parse_columns;
+use crate::study::parse_columns;
 use crate::study::saturation::witness::{KillersText, ValueText, WitnessText};
 use crate::text::printable;
 
@@ -49,7 +50,8 @@ pub struct TypeResult {
 impl TypeResult {
     pub fn new(TaskResult { case, finished, .. }: TaskResult) -> Result<Self> {
         let verdict = finished.verdict;
-        let (subject, findings) = parse_columns(&case.subject, verdict.findings.as_deref())?;
+        let (subject, findings): (Subject, Findings) =
+            parse_columns(&case.subject, verdict.findings.as_deref())?;
         let witness: Option<WitnessText> =
             verdict.witness.as_deref().map(serde_json::from_str).transpose()?;
         let (saturating_values, killers, time, schedule) = witness.map_or_else(Default::default, |witness| {

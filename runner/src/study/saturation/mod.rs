@@ -5,15 +5,16 @@ pub mod witness;
 use std::io::Write;
 
 use highwater_corpora::native::{NamedDag, read_graph};
+use highwater_corpora::spoc::is_program;
 use highwater_corpora::{InputError, Record, Source};
 use highwater_reports::saturation::{COLUMNS, Findings, Row, Subject, Summary, mark_contradictions};
 use highwater_reports::{CsvWriter, Status};
 use highwater_saturation as solvers;
-use highwater_saturation::{Deadline, Halt, ILP_BACKEND, IlpError, Outcome, check_witness};
+use highwater_saturation::{Deadline, ILP_BACKEND, IlpError, Outcome, check_witness};
 
 use super::{
     Case, Context, Digest, Instance, Reading, Settings, SolverInfo, Stopwatch, StoredRow, Study, Table,
-    Verdict, to_json,
+    Verdict, parse_rows, status_of, to_json,
 };
 use crate::error::Result;
 use witness::WitnessText;
@@ -68,7 +69,7 @@ impl Study for Saturation {
     }
 
     fn read(&self, record: &Record, context: &Context) -> Result<Reading, InputError> {
-        if record.code.is_some() {
+        if record.code.is_some() || is_program(record) {
             return Ok(Reading::default());
         }
         Ok(Reading {
@@ -133,13 +134,7 @@ fn judge(instance: solvers::Instance<'_>, outcome: &Outcome) -> Verdict {
         .answer
         .as_ref()
         .map(|answer| check_witness(instance, &answer.saturating_values, &answer.witness));
-    let (status, message) = match (&check, outcome.status) {
-        (Some(Err(fault)), _) => (Status::Wrong, Some(fault.to_string())),
-        (_, solvers::Status::Optimal) => (Status::Optimal, None),
-        (_, solvers::Status::Heuristic) => (Status::Heuristic, None),
-        (_, solvers::Status::Halted(Halt::Time)) => (Status::Timeout, None),
-        (_, solvers::Status::Halted(halt @ Halt::Memory)) => (Status::Memout, Some(halt.to_string())),
-    };
+    let (status, message) = status_of(outcome.status, check.as_ref().and_then(|it| it.as_ref().err()));
     let findings = Findings {
         saturation: outcome.saturation().map(|count| count as u64),
         upper_bound: outcome.upper_bound.map(|count| count as u64),
@@ -154,11 +149,6 @@ fn judge(instance: solvers::Instance<'_>, outcome: &Outcome) -> Verdict {
     }
 }
 
-/// Reads the study's own parts of a row back.
-pub fn parse_columns(subject: &str, findings: Option<&str>) -> Result<(Subject, Findings)> {
-    Ok((serde_json::from_str(subject)?, findings.map(serde_json::from_str).transpose()?.unwrap_or_default()))
-}
-
 struct SaturationTable<'a> {
     csv: CsvWriter<&'a mut dyn Write>,
     summary: Summary,
@@ -166,9 +156,7 @@ struct SaturationTable<'a> {
 
 impl Table for SaturationTable<'_> {
     fn add(&mut self, rows: &mut dyn Iterator<Item = StoredRow>) -> Result<()> {
-        let parse =
-            |row: StoredRow| row.try_map(|subject, findings| parse_columns(&subject, findings.as_deref()));
-        let mut rows: Vec<Row> = rows.map(parse).collect::<Result<_>>()?;
+        let mut rows: Vec<Row> = parse_rows(rows)?;
         mark_contradictions(&mut rows);
         self.summary.add(&rows);
         Ok(rows.iter().try_for_each(|row| self.csv.write(COLUMNS.iter().map(|(_, cell)| cell(row))))?)

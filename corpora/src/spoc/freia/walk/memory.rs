@@ -36,6 +36,8 @@ pub struct Storage {
     pub initial: Rc<Contents>,
     /// Whether only pointers lead to it, and no variable's name.
     pub is_anonymous: bool,
+    /// How deep in calls it got its name; 0 if that is final.
+    pub named_at_depth: usize,
     /// What the pointers that were found in it point to.
     pub found_pointees: Vec<ObjectId>,
 }
@@ -50,7 +52,15 @@ impl Walk<'_> {
         let rest = if is_outside { Rest::Unknown(symbol) } else { Rest::Unset(symbol) };
         self.trace.objects.push(Object { name: name.into(), pointer: None, is_outside });
         let (file, initial) = (self.frame.file.clone(), Rc::new(Contents { parts: BTreeMap::new(), rest }));
-        self.storage.push(Storage { ty, file, initial, is_anonymous: false, found_pointees: Vec::new() });
+        let named_at_depth = if name.is_empty() { usize::MAX } else { 0 };
+        self.storage.push(Storage {
+            ty,
+            file,
+            initial,
+            named_at_depth,
+            is_anonymous: false,
+            found_pointees: Vec::new(),
+        });
         self.storage.len() - 1
     }
 
@@ -231,8 +241,11 @@ impl Walk<'_> {
             || value.as_symbol().is_some_and(|it| self.trace.symbols[it].is_mixed)
                 && matches!(ty.kind, TypeKind::Unknown(_));
         let value = self.convert(value, &ty.kind, &name);
-        if let Some(target) = self.target(&value).filter(|it| self.trace.objects[it.object].name.is_empty()) {
-            self.trace.objects[target.object].name = name;
+        // A new object is named after the outermost variable that it is first given to.
+        if let Some(Place { object, .. }) = self.target(&value).filter(|_| *place != self.frame.result)
+            && self.storage[object].named_at_depth > self.frame.depth
+        {
+            (self.trace.objects[object].name, self.storage[object].named_at_depth) = (name, self.frame.depth);
         }
         if !place.is_exact() || self.is_shared(place.object) || matches!(ty.kind, TypeKind::Record(_)) {
             let mut origins: Vec<_> = self.read_all([place.object]).into_iter().collect();
@@ -240,6 +253,8 @@ impl Walk<'_> {
             origins.extend(&symbol.origins);
             let rest = self.new_symbol(Symbol { origins, is_mixed: true, ..symbol });
             self.trace.overlapping(place.object).into_iter().for_each(|object| self.forget(object, rest));
+            // A constant is written once, by its initialiser.
+            *self.contents_mut(place.object) = Contents { parts: BTreeMap::new(), rest: Rest::Unknown(rest) };
         } else {
             let rest = value.as_symbol().filter(|_| is_whole && place.path.is_empty());
             rest.into_iter().for_each(|rest| self.forget(place.object, rest));
