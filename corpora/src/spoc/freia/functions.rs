@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use highwater_fusion::ir::Name;
+use memchr::memmem;
 
 use crate::InputError;
-use crate::code::c::syntax::{DeclarationId, Function, Mention, TypeKind};
+use crate::code::c::syntax::{DeclarationId, Function, Mention, Type, TypeKind};
 use crate::code::c::{File, standard};
 use crate::code::{Code, Language, Library};
 
@@ -15,10 +16,25 @@ pub const ATOMIC: &str = "freia_aipo_";
 pub const COMPOSITE: &str = "freia_cipo_";
 /// Operations that an application brings along as C.
 pub const EXTENDED: &str = "freia_ecipo_";
-pub const OPERATION_PREFIXES: [&str; 3] = [ATOMIC, COMPOSITE, EXTENDED];
+const OPERATION_PREFIXES: [&str; 3] = [ATOMIC, COMPOSITE, EXTENDED];
 
 pub fn is_operation(name: &str) -> bool {
     OPERATION_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+pub fn names_operation(text: &[u8]) -> bool {
+    OPERATION_PREFIXES.iter().any(|prefix| memmem::find(text, prefix.as_bytes()).is_some())
+}
+
+/// A call that lacks its semicolon parses as a macro that gives the type of the name after it.
+pub fn hides_operation(ty: &Type) -> bool {
+    match &ty.kind {
+        TypeKind::Unknown(text) => names_operation(text.as_bytes()),
+        TypeKind::Pointer(inner) | TypeKind::Array(inner) | TypeKind::Function(inner) => {
+            hides_operation(inner)
+        }
+        _ => false,
+    }
 }
 
 /// A function with its body.
@@ -97,8 +113,12 @@ impl<'a> Functions<'a> {
                     let function = next.function();
                     let is_own_name = |it: &&Mention| it.declaration == Some(function.declaration);
                     let others = || function.mentions.iter().filter(|it| !is_own_name(it));
+                    let mut types =
+                        others().filter_map(|it| Some(&next.file.unit.declarations[it.declaration?].ty));
                     does = others().any(|it| is_operation(&it.name))
-                        || function.error.is_some() && next.file.quote(function.span).contains("ipo_");
+                        || types.any(hides_operation)
+                        || function.error.is_some()
+                            && names_operation(next.file.quote(function.span).as_bytes());
                     let named = others().filter(|_| !does);
                     waiting.extend(named.filter_map(|it| self.find(&next.file, &it.name, it.declaration)));
                 }

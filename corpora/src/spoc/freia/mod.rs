@@ -22,7 +22,7 @@ use crate::InputError;
 use crate::code::c::File;
 use crate::code::{Code, Language, Library};
 pub use fault::FreiaFault;
-use functions::{Callee, Functions, OPERATION_PREFIXES};
+use functions::{Callee, Functions, names_operation};
 
 /// One straight run of image operations in a function.
 #[derive(Debug)]
@@ -64,12 +64,11 @@ pub struct SourcePrograms {
 
 /// Reads the programs in a source file. One that names nothing of FREIA's is not even parsed.
 pub fn read_source(text: &[u8], code: &Code, library: &Library) -> SourcePrograms {
-    let names = |prefix: &str| memmem::find(text, prefix.as_bytes()).is_some();
     // A header's functions are read where they are called.
-    if code.language != Language::C || !names("freia_") {
+    if code.language != Language::C || memmem::find(text, b"freia_").is_none() {
         return SourcePrograms::default();
     }
-    let names_operation = OPERATION_PREFIXES.into_iter().any(names);
+    let names_operation = names_operation(text);
     let mut read = match library.parse_c(text, code).and_then(|file| Ok((Functions::new(library)?, file))) {
         Ok((functions, file)) => {
             let mut read = read_functions(&file, &functions);

@@ -106,7 +106,7 @@ impl Walk<'_> {
         self.line = line;
         walked?;
         if let Some(route) = self.routes.get(mark.routes) {
-            return Err(FreiaFault::Unsupported("a jump backward or into a block").at(route.line));
+            return Err(FreiaFault::Unsupported("a jump into a block or a loop").at(route.line));
         }
         self.close_region(mark);
         Ok(result)

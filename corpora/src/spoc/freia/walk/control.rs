@@ -16,7 +16,8 @@ pub enum Target {
     /// A statement of a `switch`, by its place.
     Case(usize),
     Else,
-    EndIf,
+    /// Of an `if`, or of a loop that is made with `goto`.
+    End,
 }
 
 /// A jump that has not landed.
@@ -92,10 +93,10 @@ impl Walk<'_> {
         self.reads.extend(condition.measures());
         self.fork(Target::Else);
         let first = if_so(self)?;
-        self.jump(Target::EndIf);
+        self.jump(Target::End);
         self.land(&Target::Else, mark, None);
         let second = if_not(self)?;
-        self.land(&Target::EndIf, mark, Some(condition));
+        self.land(&Target::End, mark, Some(condition));
         self.close_region(mark);
         if first == second {
             return Ok(first);

@@ -105,8 +105,8 @@ impl Walk<'_> {
             let is_unset_there =
                 is_unset(other.get(&place.object).unwrap_or(&self.storage[place.object].initial), &place);
             let value = match (&ours, &theirs) {
-                _ if is_unset_there => ours,
-                _ if is_unset(&self.contents(place.object), &place) => theirs,
+                (Value::Pointer { .. }, _) if is_unset_there => ours,
+                (_, Value::Pointer { .. }) if is_unset(&self.contents(place.object), &place) => theirs,
                 (Value::Pointer { place, .. }, Value::Number(0, _))
                 | (Value::Number(0, _), Value::Pointer { place, .. }) => {
                     Value::Pointer { place: place.clone(), may_be_null: true }

@@ -7,7 +7,7 @@ use super::join::Difference;
 use super::{MAX_HOST_STEPS, Mark, Walk, Walked};
 use crate::code::c::syntax::{Loop, LoopForm};
 use crate::spoc::freia::trace::Event;
-use crate::spoc::freia::value::{ObjectId, Place, Value};
+use crate::spoc::freia::value::{Measures, ObjectId, Place, Value};
 
 /// A loop that the host interrupts, such as one over frames, gives the same programs on every trip.
 const MAX_INTERRUPTED_TRIPS: usize = 16;
@@ -17,6 +17,7 @@ const MAX_INTERRUPTED_TRIPS: usize = 16;
 struct Varying {
     places: BTreeSet<Place>,
     objects: BTreeSet<ObjectId>,
+    measures: Measures,
 }
 
 impl Walk<'_> {
@@ -28,7 +29,8 @@ impl Walk<'_> {
         let (mark, memory) = (self.mark(), self.snapshot());
         if !self.unroll(repetition, line, mark)? {
             self.rewind(mark, memory);
-            self.walk_any_trip(repetition, line, mark)?;
+            self.walk_any_trip(Some(repetition), mark, |walk| walk.trip(repetition, line, false).map(drop))?;
+            self.land(&Target::Break, mark, None);
         }
         self.close_region(mark);
         Ok(())
@@ -85,12 +87,18 @@ impl Walk<'_> {
     }
 
     /// Walks a trip again and again, each time knowing less at its start, until that holds at its end too.
-    fn walk_any_trip(&mut self, repetition: &Loop, line: u32, mark: Mark) -> Walked {
+    pub(super) fn walk_any_trip(
+        &mut self,
+        repetition: Option<&Loop>,
+        mark: Mark,
+        trip: impl Fn(&mut Self) -> Walked,
+    ) -> Walked {
+        let first_symbol = self.trace.symbols.len();
         let (mut varying, mut was_stable) = (Varying::default(), false);
         loop {
             let (head, first_new) = (self.snapshot(), self.storage.len());
             self.emit(Event::Label);
-            self.trip(repetition, line, false)?;
+            trip(self)?;
             if !self.is_reachable {
                 // No second trip: the label would only cut a program.
                 self.trace.events[mark.events] = Event::Nothing;
@@ -103,9 +111,15 @@ impl Walk<'_> {
                 || difference.objects.iter().any(|&object| object >= first_new);
             difference.parts.retain(|(place, _)| place.object < first_new);
             difference.objects.retain(|&object| object < first_new);
+            // What changes depends on each earlier measure that the loop reads, if only through its trip count.
+            let mut earlier = self.measures_since(mark.reads);
+            earlier.retain(|&measure| measure < first_symbol);
+            if !earlier.is_subset(&varying.measures) {
+                varying = Varying { measures: &earlier | &varying.measures, ..Varying::default() };
+            }
             let is_stable = !self.widen(&difference, &mut varying, mark);
             if is_stable && (was_stable || !has_new) {
-                self.mark_convergence(repetition, &difference, mark);
+                repetition.into_iter().for_each(|it| self.mark_convergence(it, &difference, mark));
                 self.emit(Event::Jump { to: mark.events, is_conditional: false, moves: difference.moves });
                 self.counts.interruptions += usize::from(self.counts.operations > mark.counts.operations);
                 self.is_reachable = false;
@@ -115,8 +129,6 @@ impl Walk<'_> {
             let widened = std::mem::take(&mut self.memory);
             self.rewind(mark, widened);
         }
-        self.land(&Target::Break, mark, None);
-        self.depend_on_trips(&varying, mark);
         Ok(())
     }
 
@@ -147,21 +159,5 @@ impl Walk<'_> {
             has_changed = true;
         }
         has_changed
-    }
-
-    /// After a loop of host code, what it changed depends on every measure that it read.
-    fn depend_on_trips(&mut self, varying: &Varying, mark: Mark) {
-        if !self.is_reachable
-            || self.counts.operations > mark.counts.operations
-            || self.reads.len() == mark.reads
-        {
-            return;
-        }
-        varying.objects.iter().for_each(|&object| self.mix_rest(object, None, mark));
-        for place in &varying.places {
-            let value = self.part_of(&self.contents(place.object), place);
-            let value = self.mixed_part(place, &[&value], mark);
-            self.contents_mut(place.object).parts.insert(place.path.clone(), value);
-        }
     }
 }

@@ -39,9 +39,16 @@ impl Walk<'_> {
         }
         let wrong =
             |at: usize, expected| FreiaFault::Argument { name: name.into(), position: at + 1, expected };
+        // Old compilers let an integer variable pass for a pointer. Its kernel is simply not known.
+        let as_pointer = |at: usize| {
+            let symbol = arguments[at].as_symbol().filter(|_| at == first_param && operation.takes_kernel());
+            symbol.map_or(arguments[at].clone(), |it| {
+                Value::symbol(it, Kind::Opaque, arguments[at].measures().collect())
+            })
+        };
         let mut places = |range: std::ops::Range<usize>, expected| {
             range
-                .map(|at| self.target(&arguments[at]).ok_or_else(|| wrong(at, expected)))
+                .map(|at| self.target(&as_pointer(at)).ok_or_else(|| wrong(at, expected)))
                 .collect::<Result<Vec<_>, _>>()
         };
         let kernels = usize::from(operation.takes_kernel());

@@ -1,16 +1,16 @@
 //! Statements other than loops.
 
 use super::control::Target;
-use super::{Walk, Walked};
+use super::{Mark, Walk, Walked};
 use crate::code::c::syntax::{Expr, Label, Statement, StatementKind};
 use crate::spoc::freia::FreiaFault;
 use crate::spoc::freia::value::Value;
 
 impl Walk<'_> {
-    /// A `goto` can lead only forward, to a statement of a block that it is in.
-    pub(super) fn block(&mut self, statements: &[Statement], cases: Option<super::Mark>) -> Walked {
-        let mark = cases.unwrap_or_else(|| self.mark());
-        for (index, statement) in statements.iter().enumerate() {
+    /// A `goto` can lead only to a statement of a block that it is in. `cases` is the mark of a `switch`.
+    pub(super) fn block(&mut self, statements: &[Statement], cases: Option<Mark>) -> Walked {
+        let (mark, mut index) = (cases.unwrap_or_else(|| self.mark()), 0);
+        while let Some(statement) = statements.get(index) {
             for label in &statement.labels {
                 match label {
                     Label::Named(name) => self.land(&Target::Label(name.clone()), mark, None),
@@ -18,8 +18,34 @@ impl Walk<'_> {
                     _ => return Err(FreiaFault::Unsupported("a `case` in an inner block").at(self.line)),
                 }
             }
-            self.statement(statement)?;
+            let rest = &statements[index..];
+            self.spend(if statement.labels.is_empty() { 0 } else { rest.len() })?;
+            let leads_back = |it: &Statement| goes_to(it, &statement.labels);
+            let last = statement.labels.first().and_then(|_| rest.iter().rposition(leads_back));
+            match last.filter(|_| self.is_reachable) {
+                Some(last) => self.repeat_by_goto(statement, &rest[1..=last])?,
+                None => self.statement(statement)?,
+            }
+            index += 1 + last.unwrap_or(0);
         }
+        Ok(())
+    }
+
+    fn repeat_by_goto(&mut self, first: &Statement, others: &[Statement]) -> Walked {
+        let mark = self.mark();
+        self.walk_any_trip(None, mark, |walk| {
+            walk.statement(first)?;
+            walk.block(others, None)?;
+            walk.jump(Target::End);
+            for label in &first.labels {
+                if let Label::Named(name) = label {
+                    walk.land(&Target::Label(name.clone()), mark, None);
+                }
+            }
+            Ok(())
+        })?;
+        self.land(&Target::End, mark, None);
+        self.close_region(mark);
         Ok(())
     }
 
@@ -105,5 +131,18 @@ impl Walk<'_> {
         self.land(&Target::Break, mark, None);
         self.close_region(mark);
         Ok(())
+    }
+}
+
+fn goes_to(statement: &Statement, labels: &[Label]) -> bool {
+    match &statement.kind {
+        StatementKind::Goto(name) => {
+            labels.iter().any(|label| matches!(label, Label::Named(it) if it == name))
+        }
+        StatementKind::Block(statements) => statements.iter().any(|it| goes_to(it, labels)),
+        StatementKind::If(arms) => arms.iter().any(|(_, body)| goes_to(body, labels)),
+        StatementKind::Switch(_, body) => goes_to(body, labels),
+        StatementKind::Loop(repetition) => goes_to(&repetition.body, labels),
+        _ => false,
     }
 }

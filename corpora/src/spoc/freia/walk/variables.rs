@@ -9,12 +9,17 @@ use super::memory::{Contents, Rest, undeclared_type};
 use super::{Frame, Walk, Walked};
 use crate::code::c::File;
 use crate::code::c::syntax::{DeclarationId, DeclarationKind, Declarator, Expr, ExprKind, Type, TypeKind};
+use crate::spoc::freia::FreiaFault;
+use crate::spoc::freia::functions::hides_operation;
 use crate::spoc::freia::value::{Key, ObjectId, Place};
 
 impl Walk<'_> {
     pub(super) fn declare(&mut self, declarator: &Declarator) -> Walked {
         let file = self.frame.file.clone();
         let declaration = &file.unit.declarations[declarator.declaration];
+        if hides_operation(&declaration.ty) {
+            return Err(FreiaFault::Unsupported("a call with no `;` after it").at(self.line));
+        }
         let is_constant = declaration.ty.element().qualifiers.is_const && declarator.initialiser.is_some();
         if declaration.kind != DeclarationKind::Automatic && !is_constant {
             return Ok(());
@@ -56,7 +61,8 @@ impl Walk<'_> {
                 TypeKind::Record(id) => (file.unit.records.get(*id).filter(|record| !record.is_union))
                     .and_then(|record| Some(Key::Member(record.members.get(index)?.name.clone()))),
                 TypeKind::Unknown(_) => None,
-                _ => return self.initialise(place, item),
+                _ if items.len() == 1 => return self.initialise(place, item),
+                _ => None,
             };
             let part = place.clone().part(key.unwrap_or(Key::Any));
             // Where inner braces are left out, the items no longer line up with the parts.
