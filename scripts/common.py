@@ -20,16 +20,30 @@ Graph = dict[str, Any]
 Row = dict[str, str]
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
+def parser(
+    description: str | None, study: str = "saturation", files: str = "graphs/, peer.py and check_witnesses.py"
+) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     arguments.add_argument("--binary", type=Path, default=ROOT / "target/release/highwater")
     arguments.add_argument(
         "--reference",
         type=Path,
-        default=ROOT.parent / "shared/saturation",
-        help="the folder with graphs/, peer.py and check_witnesses.py",
+        default=ROOT.parent / "shared" / study,
+        help=f"the folder with {files}",
     )
     return arguments
+
+
+def spoc_parser(description: str | None) -> argparse.ArgumentParser:
+    return parser(description, "spoc", "pips-programs.jsonl and check_mappings.py")
+
+
+def compiles(binary: Path, code: bytes, folder: Path) -> bool:
+    """Whether regenerated C compiles against the header without a warning."""
+    (folder / "highwater_spoc.h").write_bytes(subprocess.check_output([binary, "spoc", "--header"]))
+    (folder / "mapped.c").write_bytes(code)
+    command = ["cc", "-std=c99", "-pedantic", "-Wall", "-Werror", "-c", "mapped.c"]
+    return subprocess.run(command, cwd=folder, check=False).returncode == 0
 
 
 def tier_file(reference: Path, tier: str) -> Path:
@@ -70,14 +84,14 @@ class Run:
         return [row for row in self.rows if row["solver"] == solver]
 
 
-def run(binary: Path, graphs: Path, *options: str | int, folder: Path | None = None) -> Run:
+def run(binary: Path, graphs: Path, *options: str | int, folder: Path | None = None, study: str = "saturation") -> Run:
     """Runs `highwater run` into a new folder. It must end with status 0."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = folder or Path(scratch)
         started = time.perf_counter()
         subprocess.run([binary, "run", graphs, "-o", folder, *map(str, options)], check=True, stdout=subprocess.DEVNULL)
         wall_seconds = time.perf_counter() - started
-        return Run(read_csv(folder / "saturation.csv"), wall_seconds)
+        return Run(read_csv(folder / f"{study}.csv"), wall_seconds)
 
 
 def peak_megabytes(command: Sequence[str | Path]) -> float:

@@ -5,4 +5,5 @@ mod containment;
 mod explain;
 mod resume;
 mod run;
+mod spoc;
 mod support;

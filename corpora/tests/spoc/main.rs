@@ -2,6 +2,7 @@
 
 mod c;
 mod formats;
+mod freia;
 
 use highwater_corpora::Record;
 
