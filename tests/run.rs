@@ -76,7 +76,10 @@ fn folders_are_walked_and_rows_say_where_they_came_from() {
     assert_contains(&ran.stdout, "No rows for 1 graph");
 
     let manifest = &scratch.json("in/out/run.json")[0];
-    assert_eq!(manifest["experiment"]["solvers"], json!({"saturation": ["exact"], "fusion": ["fusion"]}));
+    assert_eq!(
+        manifest["experiment"]["solvers"],
+        json!({"saturation": ["exact"], "spoc": ["list-mapper", "optimal-mapper"], "fusion": ["fusion"]})
+    );
     assert_eq!((&manifest["finished"], manifest["inputs"].as_array().unwrap().len()), (&json!(true), 3));
     let hash = xxhash_rust::xxh3::xxh3_128(&std::fs::read(scratch.path("in/a.json")).unwrap());
     assert_eq!(manifest["inputs"][0]["xxh3_128"], format!("{hash:032x}"));

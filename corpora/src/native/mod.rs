@@ -1,6 +1,6 @@
 //! Native graphs: the JSON format of `docs/formats.md`.
 
-mod syntax;
+pub(crate) mod syntax;
 
 use std::collections::hash_map::Entry;
 use std::ops::Range;

@@ -57,7 +57,7 @@ pub(super) struct Label<'a>(pub Cow<'a, str>);
 
 /// A whole number, which may be written as `3.0`.
 #[derive(Clone, Copy)]
-pub(super) struct Whole<T>(pub T);
+pub(crate) struct Whole<T>(pub T);
 
 pub(super) enum OffsetText {
     All(i32),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::SpocFault;
+use crate::native::syntax::Whole;
 use crate::records::count_lines;
 use crate::{InputError, Record};
 
@@ -53,7 +54,7 @@ pub(super) struct ProgramText<'a> {
     depth: Option<usize>,
     inputs: Vec<String>,
     outputs: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "kernels", skip_serializing_if = "Option::is_none")]
     kernels: Option<BTreeMap<String, Vec<i32>>>,
     #[serde(borrow)]
     ops: Vec<StatementText<'a>>,
@@ -72,6 +73,14 @@ struct StatementText<'a> {
     params: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     results: Vec<String>,
+}
+
+fn kernels<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<BTreeMap<String, Vec<i32>>>, D::Error> {
+    let written = Option::<BTreeMap<String, Vec<Whole<i32>>>>::deserialize(deserializer)?;
+    let plain = |(name, entries): (String, Vec<Whole<i32>>)| (name, entries.iter().map(|it| it.0).collect());
+    Ok(written.map(|kernels| kernels.into_iter().map(plain).collect()))
 }
 
 /// A number or a truth value stands for its own spelling.

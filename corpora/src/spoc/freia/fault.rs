@@ -1,8 +1,6 @@
 //! What can be wrong with a FREIA program in C.
 
-use highwater_spoc::MAX_STATEMENTS;
-
-use super::walk::{MAX_CALL_DEPTH, MAX_STEPS};
+use super::walk::{MAX_CALL_DEPTH, MAX_OPERATIONS, MAX_STEPS};
 use crate::InputError;
 use crate::spoc::SpocFault;
 
@@ -36,7 +34,7 @@ pub enum FreiaFault {
     #[error("calls nest deeper than the limit of {MAX_CALL_DEPTH}; recursion must end on constants")]
     TooDeep,
     #[error(
-        "too large: with its loops and calls, the function passes the limit of {MAX_STATEMENTS} operations or {MAX_STEPS} steps"
+        "too large: with its loops and calls, the function passes the limit of {MAX_OPERATIONS} operations or {MAX_STEPS} steps"
     )]
     TooLarge,
 }

@@ -10,13 +10,20 @@ type Images = BTreeSet<ImageId>;
 pub struct Flow<'a> {
     trace: &'a Trace,
     images_in: BTreeMap<ObjectId, Vec<ImageId>>,
+    /// Those of all jumps.
+    moves: BTreeSet<[ObjectId; 2]>,
     /// False for the events of host code that has nothing to do with images.
     matters: Vec<bool>,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(trace: &'a Trace) -> Self {
-        let mut flow = Self { trace, images_in: BTreeMap::new(), matters: Vec::new() };
+        let moves = trace
+            .events
+            .iter()
+            .flat_map(|it| if let Event::Jump { moves, .. } = it { &moves[..] } else { &[] });
+        let mut flow =
+            Self { trace, images_in: BTreeMap::new(), moves: moves.copied().collect(), matters: Vec::new() };
         for (id, image) in trace.images.iter().enumerate() {
             flow.images_in.entry(image.place.object).or_default().push(id);
         }
@@ -48,7 +55,9 @@ impl<'a> Flow<'a> {
     }
 
     fn touched(&self, object: ObjectId) -> impl Iterator<Item = ImageId> {
-        self.trace.overlapping(object).into_iter().flat_map(|object| self.within(object))
+        let mut others = self.trace.overlapping(object);
+        others.remove(&object);
+        self.wherever_moved(others).into_iter().chain([object]).flat_map(|object| self.within(object))
     }
 
     /// Whether another name may reach the same pixels.
@@ -120,7 +129,9 @@ impl<'a> Flow<'a> {
     /// The operations whose image is read after their program has ended.
     pub fn lasting_writes(&self) -> BTreeSet<usize> {
         let mut at_label = BTreeMap::<usize, Images>::new();
-        let at_exit = self.visible_images();
+        let visible = self.wherever_moved(self.trace.visible.clone());
+        let at_exit: Images = visible.into_iter().flat_map(|object| self.touched(object)).collect();
+        let watched = &at_exit | &self.aliased_images();
         loop {
             // The program at hand reads the first set; what comes after it, the second.
             let (mut read_here, mut read_later) = (Images::new(), at_exit.clone());
@@ -145,6 +156,11 @@ impl<'a> Flow<'a> {
                     Event::Jump { to, is_conditional, moves } => {
                         read_later.retain(|_| *is_conditional);
                         read_later.extend(self.moved(at_label.entry(*to).or_default(), moves, 1));
+                        // An image whose name another takes is lost from sight, but others may still read it.
+                        let displaced = moves.iter().filter(|it| moves.iter().all(|other| other[0] != it[1]));
+                        read_later.extend(
+                            displaced.flat_map(|it| self.within(it[1])).filter(|it| watched.contains(it)),
+                        );
                     }
                     Event::Stop => read_later.clear(),
                     _ => {}
@@ -157,19 +173,25 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// An image that has changed places with a visible one may be that one.
-    fn visible_images(&self) -> Images {
-        let mut visible = self.trace.visible.clone();
-        let moves = self.events().flat_map(|(_, event)| match event {
-            Event::Jump { moves, .. } => &moves[..],
-            _ => &[],
-        });
-        let moves: Vec<_> = moves.collect();
-        while let Some(found) = moves.iter().find(|it| visible.contains(&it[0]) && !visible.contains(&it[1]))
-        {
-            visible.insert(found[1]);
+    /// The objects, and those that they have been moved to.
+    fn wherever_moved(&self, mut objects: BTreeSet<ObjectId>) -> BTreeSet<ObjectId> {
+        let mut waiting = Vec::from_iter(objects.iter().copied());
+        while let Some(from) = waiting.pop() {
+            let moves = self.moves.range([from, 0]..=[from, ObjectId::MAX]);
+            waiting.extend(moves.map(|it| it[1]).filter(|&to| objects.insert(to)));
         }
-        visible.into_iter().flat_map(|object| self.touched(object)).collect()
+        objects
+    }
+
+    /// The images that pointers of uncertain target may lead to.
+    fn aliased_images(&self) -> Images {
+        let touches = self
+            .events()
+            .filter_map(|(_, it)| if let Event::Touch(object) = it { Some(*object) } else { None });
+        let used: BTreeSet<_> = touches.chain(self.images_in.keys().copied()).collect();
+        let others =
+            |object| self.touched(object).filter(move |&it| self.trace.images[it].place.object != object);
+        used.into_iter().flat_map(others).collect()
     }
 }
 

@@ -86,6 +86,14 @@ fn swapped_buffers_do_not_alias() {
 }
 
 #[test]
+fn the_caller_still_sees_an_image_that_a_pointer_has_left() {
+    check(
+        "void f(image o, image i, int n) { OP(not, o, i); while (n--) o = NEW; OP(log2, o, i); }",
+        &["i -> o: o = not(i)", "i -> o: o = log2(i)"],
+    );
+}
+
+#[test]
 fn pointers_that_may_alias_cost_their_program() {
     for choice in [
         "n ? o : i",

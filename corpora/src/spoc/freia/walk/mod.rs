@@ -10,6 +10,7 @@ mod join;
 mod loops;
 mod memory;
 mod operations;
+mod reach;
 mod statements;
 mod variables;
 
@@ -18,7 +19,6 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use highwater_fusion::ir::Name;
-use highwater_spoc::MAX_STATEMENTS;
 
 use super::FreiaFault;
 use super::functions::{Callee, Functions};
@@ -32,8 +32,11 @@ use memory::{Memory, Storage};
 
 pub const MAX_CALL_DEPTH: usize = 100;
 
+/// In one function, with its loops unrolled and its calls followed.
+pub const MAX_OPERATIONS: usize = 100_000;
+
 /// The work on one function: each statement and expression walked, and each variable copied at a branch.
-pub const MAX_STEPS: usize = 50_000_000;
+pub const MAX_STEPS: usize = 20_000_000;
 
 /// Host code is worth following for a kernel or a size, but not through a whole image.
 const MAX_HOST_STEPS: usize = 50_000;
@@ -148,7 +151,7 @@ impl Frame {
 impl Walk<'_> {
     fn spend(&mut self, steps: usize) -> Walked {
         self.steps += steps;
-        if self.steps > self.step_limit || self.counts.operations > MAX_STATEMENTS {
+        if self.steps > self.step_limit || self.counts.operations > MAX_OPERATIONS {
             return Err(FreiaFault::TooLarge.at(self.site));
         }
         Ok(())
