@@ -18,12 +18,8 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn new(trace: &'a Trace) -> Self {
-        let moves = trace
-            .events
-            .iter()
-            .flat_map(|it| if let Event::Jump { moves, .. } = it { &moves[..] } else { &[] });
         let mut flow =
-            Self { trace, images_in: BTreeMap::new(), moves: moves.copied().collect(), matters: Vec::new() };
+            Self { trace, images_in: BTreeMap::new(), moves: trace.moves().collect(), matters: Vec::new() };
         for (id, image) in trace.images.iter().enumerate() {
             flow.images_in.entry(image.place.object).or_default().push(id);
         }

@@ -98,6 +98,14 @@ pub struct Application {
 }
 
 impl Trace {
+    /// Those of all jumps.
+    pub fn moves(&self) -> impl Iterator<Item = [ObjectId; 2]> {
+        self.events
+            .iter()
+            .flat_map(|it| if let Event::Jump { moves, .. } = it { &moves[..] } else { &[] })
+            .copied()
+    }
+
     /// An object, and those that it may be part of.
     pub fn overlapping(&self, object: ObjectId) -> BTreeSet<ObjectId> {
         let (mut found, mut waiting) = (BTreeSet::new(), vec![object]);

@@ -94,6 +94,14 @@ fn the_caller_still_sees_an_image_that_a_pointer_has_left() {
 }
 
 #[test]
+fn an_image_stays_alive_while_it_passes_through_idle_pointers() {
+    check(
+        "int main(image a, image b, image c, int n) { while (n--) { OP(not, a, c); image t = c; c = b; b = a; a = t; } }",
+        &["loop c -> a: a = not(c)"],
+    );
+}
+
+#[test]
 fn pointers_that_may_alias_cost_their_program() {
     for choice in [
         "n ? o : i",

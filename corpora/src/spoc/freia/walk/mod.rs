@@ -132,6 +132,7 @@ pub fn trace(callee: &Callee, functions: &Functions<'_>) -> Walked<Trace> {
         site: line,
     };
     let result = walk.follow(callee, None)?;
+    walk.add_moved_images();
     if callee.name() != "main" {
         let outside = (0..walk.storage.len()).filter(|&object| walk.trace.objects[object].is_outside);
         let outside: Vec<_> = outside.collect();

@@ -1,5 +1,7 @@
 //! The atomic operations: their images, parameters, kernels and results.
 
+use std::collections::BTreeSet;
+
 use highwater_spoc::Operation;
 
 use super::Walk;
@@ -7,7 +9,7 @@ use crate::code::c::syntax::Type;
 use crate::spoc::freia::FreiaFault;
 use crate::spoc::freia::functions::ATOMIC;
 use crate::spoc::freia::trace::{Application, Entries, Event, Image, ImageId, Symbol};
-use crate::spoc::freia::value::{Integer, Kind, Place, Value};
+use crate::spoc::freia::value::{Integer, Key, Kind, Place, Value};
 
 /// The most entries of a convolution's kernel that are looked at.
 const MAX_ENTRIES: i64 = 31 * 31;
@@ -24,6 +26,19 @@ impl Walk<'_> {
         self.trace.symbols[self.trace.images[id].symbol].name =
             if name.is_empty() { "image".into() } else { name };
         id
+    }
+
+    /// What changes places with an image is one too, even if no operation is applied to it.
+    pub(super) fn add_moved_images(&mut self) {
+        let moves: BTreeSet<_> = self.trace.moves().flat_map(|[from, to]| [[from, to], [to, from]]).collect();
+        let mut known: BTreeSet<_> = self.trace.images.iter().map(|image| image.place.object).collect();
+        let mut waiting = Vec::from_iter(known.iter().copied());
+        while let Some(object) = waiting.pop() {
+            for &[_, other] in moves.range([object, 0]..[object + 1, 0]).filter(|it| known.insert(it[1])) {
+                self.image(Place::whole(other).part(Key::Index(0)));
+                waiting.push(other);
+            }
+        }
     }
 
     pub(super) fn apply(&mut self, name: &str, arguments: &[Value]) -> Result<(), FreiaFault> {
