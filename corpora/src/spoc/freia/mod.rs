@@ -18,9 +18,10 @@ use std::rc::Rc;
 use highwater_spoc::{Dag, Depth, Program};
 use memchr::memmem;
 
-use crate::InputError;
+use super::SpocFault;
 use crate::code::c::File;
 use crate::code::{Code, Language, Library};
+use crate::{Cause, InputError};
 pub use fault::FreiaFault;
 use functions::{Callee, Functions, names_operation};
 
@@ -90,9 +91,16 @@ pub fn read_source(text: &[u8], code: &Code, library: &Library) -> SourceProgram
 /// Callers go first, so that a helper is read on its own only if no caller has taken it in.
 fn read_functions(file: &Rc<File>, functions: &Functions<'_>) -> SourcePrograms {
     let (mut read, mut taken_in) = (BTreeMap::new(), BTreeSet::new());
-    let mut errors = Vec::new();
+    // The helpers of a function that is too large go with it, or each might take as long to refuse.
+    let (mut errors, mut too_large) = (Vec::new(), BTreeSet::new());
+    let named =
+        |callee: &Callee| callee.function().mentions.iter().map(|it| it.name.clone()).collect::<Vec<_>>();
     for index in functions.callers_first(file) {
         let callee = Callee { file: file.clone(), index };
+        if too_large.contains(callee.name()) {
+            too_large.extend(named(&callee));
+            continue;
+        }
         if taken_in.contains(&index) || !callee.function().is_own || !functions.works_on_images(&callee) {
             continue;
         }
@@ -101,7 +109,12 @@ fn read_functions(file: &Rc<File>, functions: &Functions<'_>) -> SourcePrograms 
                 taken_in.append(&mut trace.helpers);
                 read.insert(index, cut::programs(trace, callee.name(), &mut errors));
             }
-            Err(error) => errors.push(error),
+            Err(error) => {
+                if matches!(error.cause, Cause::Spoc(SpocFault::Freia(FreiaFault::TooLarge))) {
+                    too_large.extend(named(&callee));
+                }
+                errors.push(error);
+            }
         }
     }
     SourcePrograms { programs: read.into_values().flatten().collect(), errors }

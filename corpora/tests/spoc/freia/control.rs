@@ -60,6 +60,11 @@ fn constant_loops_are_unrolled_and_others_are_one_trip() {
 }
 
 #[test]
+fn a_loop_without_end_is_one_trip() {
+    check("void f(image o) { for (;;) OP(not, o, o); }", &["loop o -> o: o = not(o)"]);
+}
+
+#[test]
 fn each_arm_of_an_unknown_condition_is_a_program() {
     check(
         "void f(image o, image i, int n) { image t = NEW; OP(not, t, i); if (n) OP(log2, o, t); else OP(copy, o, i); }",

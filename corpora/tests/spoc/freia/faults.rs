@@ -42,6 +42,15 @@ fn what_cannot_be_followed_costs_its_function() {
 }
 
 #[test]
+fn helpers_that_double_at_each_level_are_refused_once() {
+    let levels = (1..=20).map(|level| format!("void g{level}(image o) {{ g{0}(o); g{0}(o); }}\n", level - 1));
+    check(
+        &format!("void g0(image o) {{ OP(not, o, o); }}\n{}", levels.collect::<String>()),
+        &["21: too large..."],
+    );
+}
+
+#[test]
 fn a_file_with_no_operation_gives_no_error() {
     for text in ["int f( { not C", "void f(freia_data2d *o) { ) ( }\n#if"] {
         let read = read(text);

@@ -91,6 +91,9 @@ pub struct Arguments {
     build: BuildOptions,
 }
 
+/// A program with the number of its record.
+type Picked = (u64, Task);
+
 /// One program at one depth, mapped and checked.
 struct Explanation<'a> {
     name: &'a str,
@@ -138,12 +141,8 @@ fn explain_file(source: &Source, library: &Library, arguments: &Arguments) -> Re
     Ok(if faults.is_empty() { Exit::Done } else { Exit::Faults })
 }
 
-/// The programs that the arguments pick, each with its record, and the faults that may have hidden others.
-fn select(
-    source: &Source,
-    library: &Library,
-    arguments: &Arguments,
-) -> Result<(Vec<(u64, Task)>, Vec<Fault>)> {
+/// The programs that the arguments pick, and the faults that may have hidden others.
+fn select(source: &Source, library: &Library, arguments: &Arguments) -> Result<(Vec<Picked>, Vec<Fault>)> {
     let records = source.records().map_err(|error| Error::Input(Fault::from(error).located(&source.name)))?;
     let (mut tasks, mut faults, variants) = (Vec::new(), Vec::new(), arguments.variants.variants());
     let is_picked = |task: &Task| {

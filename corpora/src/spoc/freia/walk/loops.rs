@@ -69,6 +69,7 @@ impl Walk<'_> {
     fn unroll(&mut self, repetition: &Loop, line: u32, mark: Mark) -> Walked<bool> {
         let (mut trips, first_step) = (0, self.steps);
         while self.is_reachable {
+            let before = (trips == 1).then(|| self.snapshot());
             let is_interrupted = self.counts.interruptions > mark.counts.interruptions;
             if self.counts.operations == mark.counts.operations && self.steps - first_step > MAX_HOST_STEPS {
                 self.long_loops.insert(repetition);
@@ -77,6 +78,8 @@ impl Walk<'_> {
                 || is_interrupted && trips > MAX_INTERRUPTED_TRIPS
                 || self.long_loops.contains(&std::ptr::from_ref(repetition))
                 || !self.trip(repetition, line, true)?
+                // A trip that changes no variable is followed by others without end.
+                || self.is_reachable && before.is_some_and(|before| before == self.memory)
             {
                 return Ok(false);
             }

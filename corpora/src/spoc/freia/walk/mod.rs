@@ -14,7 +14,7 @@ mod reach;
 mod statements;
 mod variables;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -43,6 +43,9 @@ const MAX_HOST_STEPS: usize = 50_000;
 
 type Walked<T = ()> = Result<T, InputError>;
 
+/// Its file and its declaration there, if it is private to that, and its name.
+type Global = (Option<(*const File, DeclarationId)>, Name);
+
 struct Walk<'a> {
     functions: &'a Functions<'a>,
     root: Rc<File>,
@@ -58,8 +61,7 @@ struct Walk<'a> {
     reads: Vec<SymbolId>,
     /// The measures that unknown functions have seen, and so may have kept.
     leaked: Measures,
-    /// By their file, if they are private to it, their declaration there, and their name.
-    globals: BTreeMap<(Option<(*const File, DeclarationId)>, Name), ObjectId>,
+    globals: BTreeMap<Global, ObjectId>,
     /// What was found in a place that nothing has written, by the symbol for the object's contents.
     found: HashMap<(SymbolId, Place), Value>,
     pointees: HashMap<SymbolId, ObjectId>,
@@ -208,6 +210,6 @@ impl Walk<'_> {
     fn measures_since(&mut self, first_read: usize) -> Measures {
         let reads = self.reads.get(first_read..).unwrap_or_default();
         self.steps += reads.len();
-        reads.iter().copied().collect::<BTreeSet<_>>()
+        reads.iter().copied().collect()
     }
 }
