@@ -2,7 +2,7 @@
 """Holds Safe and Apply to the compilers: random pairs of loops are run before and after fusion.
 
 Each routine runs on ten inputs, and every bit that it leaves or prints must be the same. As a check on the
-check, pairs with Safe = -1 are fused by force, and most of them must then differ. Needs gfortran and gcc.
+check, pairs with Safe = -1 are fused by force, and most of them must then differ. Needs gfortran, gcc and git.
 """
 
 import json
@@ -48,12 +48,16 @@ def check_batch(binary: Path, source: Path, random: Random, tally: Counter[str])
         chosen = [number for number, pair in outermost.items() if (pair["check"], pair["safe"]) == (1, safe)][:most]
         program = speller.prelude() + "".join(texts[number] for number in chosen)
         source.write_text(program)
-        fused = subprocess.run([binary, "fuse", source, "--apply", option], capture_output=True, text=True)
+        command = [str(binary), "fuse", source.name, "--diff", option]
+        fused = subprocess.run(command, capture_output=True, text=True, cwd=source.parent)
         if fused.returncode != 0:
             sys.exit(fused.stderr)
+        subprocess.run(
+            ["git", "apply", "--whitespace=nowarn"], input=fused.stdout, text=True, check=True, cwd=source.parent
+        )
         driver = speller.driver({number: routines[number] for number in chosen})
         results = []
-        for text in (program, fused.stdout):
+        for text in (program, source.read_text()):
             source.write_text(text + driver)
             results.append(outputs(source))
         differing = [number for number in chosen if results[0][str(number)] != results[1][str(number)]]

@@ -3,6 +3,7 @@
 mod bad_input;
 mod containment;
 mod explain;
+mod fusion;
 mod resume;
 mod run;
 mod spoc;

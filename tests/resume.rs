@@ -91,3 +91,24 @@ fn two_files_that_have_gone_by_one_name_both_get_rows() {
     scratch.run("run first/g.jsonl g.jsonl -o out --solvers exact", 0);
     assert_eq!(scratch.columns(TABLE, "instance saturation"), ["first 2", "second 3"]);
 }
+
+#[test]
+fn a_folder_of_format_version_1_opens_whole() {
+    let scratch = Scratch::new();
+    scratch.write("in.jsonl", include_str!("format-1/in.jsonl"));
+    scratch.write("out/run.json", "");
+    let folder = scratch.path("").canonicalize().unwrap();
+    let dump = include_str!("format-1/store.sql").replace("{folder}", folder.to_str().unwrap());
+    rusqlite::Connection::open(scratch.path("out/store.sqlite")).unwrap().execute_batch(&dump).unwrap();
+
+    scratch.write("new.f90", "do i = 1, n\nend do\ndo i = 1, n\nend do\n");
+    let ran = scratch.run("run in.jsonl new.f90 -o out --solvers exact,greedy-k,fusion --witnesses", 1);
+    assert_contains(&ran.stdout, "1 new, 2 already done, 0 replaced");
+    for (name, as_written) in [
+        ("out/saturation.csv", include_str!("format-1/saturation.csv")),
+        ("out/errors.csv", include_str!("format-1/errors.csv")),
+        ("out/witnesses.jsonl", include_str!("format-1/witnesses.jsonl")),
+    ] {
+        assert_eq!(std::fs::read_to_string(scratch.path(name)).unwrap(), as_written);
+    }
+}

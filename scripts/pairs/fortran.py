@@ -133,7 +133,7 @@ class Speller:
         yield (label, "continue") if style == "continue" else ("", f"end do {name}")
 
     def lines(self, statements: list[tuple[str, str]], varies: bool = True) -> str:
-        out = []
+        out: list[str] = []
         for label, code in statements:
             remark = " ! remark" if varies and self.random.random() < 0.1 else ""
             if not self.is_fixed:

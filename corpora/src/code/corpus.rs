@@ -1,6 +1,6 @@
 //! The index of a corpus: which file has each module, procedure and header.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,6 +12,9 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 use super::library::Kind;
 use super::{Build, Code, Library};
 use crate::{Found, Source};
+
+/// Copies that include more files than this are taken to differ.
+const MAX_COMPARED: usize = 200;
 
 /// All that the analysis of one file may need to know of the others. It holds no code, so it is small.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -95,15 +98,38 @@ impl Corpus {
         Some(&self.sources[(*self.definitions.get(&(kind, name.to_owned()))?)?])
     }
 
-    /// The one file of the corpus that an include can mean: by its whole name, or else by its last part.
+    /// The one file of the corpus that an include can mean, copies apart: by its whole name, or else by its last part.
     pub(super) fn only_file_named(&self, name: &Path) -> Option<PathBuf> {
         let namesakes = self.files.get(name.file_name()?)?;
         let matching: Vec<_> = namesakes.iter().filter(|path| Path::new(path).ends_with(name)).collect();
-        match (&matching[..], &namesakes[..]) {
-            (&[only], _) | ([], [only]) => Some(only.into()),
-            _ => None,
-        }
+        let candidates = if matching.is_empty() { namesakes.iter().collect() } else { matching };
+        let candidates: Vec<PathBuf> = candidates.into_iter().map(PathBuf::from).collect();
+        (candidates.len() == 1 || are_copies(&candidates, &mut BTreeSet::new()))
+            .then(|| candidates[0].clone())
     }
+}
+
+/// Whether the files have the same text, as do the files beside them that they include.
+fn are_copies(paths: &[PathBuf], seen: &mut BTreeSet<PathBuf>) -> bool {
+    let read = |path: &PathBuf| path.is_file().then(|| Source::file(path).text().ok()).flatten();
+    let text = read(&paths[0]);
+    if seen.len() > MAX_COMPARED || paths[1..].iter().any(|other| read(other) != text) {
+        return false;
+    }
+    let Some(text) = text.filter(|_| paths[0].canonicalize().is_ok_and(|path| seen.insert(path))) else {
+        return true;
+    };
+    let mut includes = text
+        .split(|&byte| byte == b'\n')
+        .map(String::from_utf8_lossy)
+        .filter(|line| line.to_lowercase().contains("include"));
+    includes.all(|line| match line.split(['"', '\'']).nth(1) {
+        Some(name) => {
+            are_copies(&paths.iter().map(|path| path.with_file_name(name)).collect::<Vec<_>>(), seen)
+        }
+        // A macro may name a file that differs.
+        None => !line.trim_start().starts_with('#') || line.contains('<'),
+    })
 }
 
 pub(super) fn hash_file(path: &Path, text: &[u8]) -> u64 {

@@ -118,3 +118,15 @@ fn the_build_settles_macros_and_the_last_column() {
     build.add_commands(&project.0.path().join("build/compile_commands.json")).unwrap();
     assert_eq!(project.verdict_after(&[], "s.F", build), "1 -1 backward-dependence");
 }
+
+#[test]
+fn copies_of_an_included_file_count_as_one() {
+    let user = USER.replace("use data", "include 'data.inc'");
+    let data = "real x(99), y(99)\ninclude 'lag.inc'\n";
+    let project = Project::with(&[("user.f90", &user), ("a/data.inc", data), ("b/data.inc", data)]);
+    project.write("a/lag.inc", "parameter (lag = -1)\n");
+    project.write("b/lag.inc", "parameter (lag = -1)\n");
+    assert_eq!(project.verdict("user.f90"), "1 1");
+    project.write("b/lag.inc", "parameter (lag = 1)\n");
+    assert_eq!(project.verdict("user.f90"), "1 0 unknown-declaration");
+}

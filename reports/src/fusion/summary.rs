@@ -52,7 +52,7 @@ impl fmt::Display for Summary {
         let (pairs, checked, safe, advised) = (self.pairs, self.past(0), self.past(2), self.advised);
         writeln!(
             out,
-            "Loop fusion: of {pairs} pairs, {checked} pass Check, {safe} are safe, and {advised} are advised"
+            "Loop fusion, in pairs: {pairs} found, {checked} past Check, {safe} safe, {advised} advised"
         )?;
         let mut blocked: Vec<_> = self.blocked.iter().collect();
         blocked.sort_by_key(|((stage, _), counts)| (*stage, Reverse(counts[0])));

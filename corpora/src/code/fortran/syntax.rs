@@ -279,7 +279,9 @@ impl Declarations {
     }
 
     pub fn note_missing_include(&mut self, name: &str) {
-        self.gap = Some(format!("the included file `{name}` was not found; -I would settle that").into());
+        self.gap = Some(
+            format!("the included file `{name}` was not found, or not once; -I would settle that").into(),
+        );
     }
 }
 

@@ -66,10 +66,12 @@ impl<'a> Lowering<'a> {
 
     /// It may be a macro, which could set its arguments, or do anything else.
     fn undeclared_call(&mut self, name: &Name, arguments: &[syntax::Expr]) -> Typed {
-        let mut argument = |argument| match self.lvalue(argument) {
-            Some(lvalue) => Argument::Value(lvalue.used(Expr::Address)),
-            None => Argument::Value(self.value(argument).0),
-        };
+        let mut argument =
+            |argument| match self.named_constant(argument).is_none().then(|| self.lvalue(argument)).flatten()
+            {
+                Some(lvalue) => Argument::Value(lvalue.used(Expr::Address)),
+                None => Argument::Value(self.value(argument).0),
+            };
         let call = Effects::unknown_call(name, &arguments.iter().map(&mut argument).collect::<Vec<_>>());
         let message = format!(
             "`{name}` is not declared, and may be a macro; the header that has it, by -I, would settle that"

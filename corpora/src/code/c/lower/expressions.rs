@@ -175,7 +175,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn named_constant(&self, expr: &syntax::Expr) -> Option<Typed> {
+    pub(super) fn named_constant(&self, expr: &syntax::Expr) -> Option<Typed> {
         match &expr.kind {
             ExprKind::Name(name, None) if matches!(&**name, "NULL" | "false" | "true") => {
                 Some((Expr::Integer((name == "true").into()), Type::INT))
