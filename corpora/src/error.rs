@@ -25,7 +25,7 @@ pub enum Cause {
         "unknown kind of file: expected graphs (.json, .jsonl), Fortran (.f, .f90, ...) or C (.c), plain or with .gz or .zst"
     )]
     UnknownKind,
-    #[error("the file holds no graph")]
+    #[error("the file holds no graph or program")]
     Empty,
     #[error("the record is longer than the limit of {} MiB", MAX_RECORD_BYTES >> 20)]
     TooLong,

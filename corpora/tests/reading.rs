@@ -158,8 +158,8 @@ fn each_fault_names_its_line_and_its_cause() {
 
 #[test]
 fn faults_of_a_whole_file_say_what_it_is() {
-    assert_eq!(read("g.jsonl", " \n"), ["0: the file holds no graph"]);
-    assert_eq!(read("g.json", "[]"), ["0: the file holds no graph"]);
+    assert_eq!(read("g.jsonl", " \n"), ["0: the file holds no graph or program"]);
+    assert_eq!(read("g.json", "[]"), ["0: the file holds no graph or program"]);
     assert!(read("g.json", format!("{AXPY}\n{AXPY}"))[0].starts_with("2: more text follows the graph"));
     assert!(read("g.jsonl", b"\n{\"name\": \"\xe9\"}")[0].starts_with("2: the text is not UTF-8"));
     assert!(read("g.json", format!("[\n{AXPY},\n{{}}]"))[1].starts_with("3: missing field `nodes`"));

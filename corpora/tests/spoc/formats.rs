@@ -38,6 +38,14 @@ fn a_program_has_its_name_its_depth_and_its_lines() {
 }
 
 #[test]
+fn a_kernel_may_have_its_whole_numbers_written_as_reals() {
+    let kernels =
+        |text: &str| read_program(&record(text)).map(|program| program.dag.program().kernels.clone());
+    assert_eq!(kernels(&EDGES.replace("[1,1,", "[1.0,1,")).unwrap(), kernels(EDGES).unwrap());
+    assert!(kernels(&EDGES.replace("[1,1,", "[1.5,1,")).is_err());
+}
+
+#[test]
 fn faults_in_a_program_name_their_line_and_cause() {
     for (good, bad, expected) in [
         (r#""sub""#, r#""blur""#, "12: op 1: unknown operation `blur`"),
