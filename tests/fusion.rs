@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::support::{Scratch, assert_contains};
 
-const SEED: &str = "DO I=1,N\n  PRINT *,I\nENDDO\nDO I=1,N\n  A[I] = F(I)+1\nENDDO\n";
+const FRAGMENT: &str = "DO I=1,N\n  PRINT *,I\nENDDO\nDO I=1,N\n  A[I] = F(I)+1\nENDDO\n";
 
 /// The pair at line 3 should pay, the one at line 6 is only safe, and the one at line 9 is not.
 const CHAIN: &str = "subroutine chain(n, a, b, c)
@@ -39,17 +39,17 @@ fn codes(scratch: &Scratch, arguments: &str) -> Vec<[i64; 3]> {
 }
 
 #[test]
-fn the_seed_example_is_fused_only_by_force() {
+fn a_fragment_with_an_unknown_call_is_fused_only_by_force() {
     let scratch = Scratch::new();
-    scratch.write("seed.f", SEED);
-    assert_eq!(codes(&scratch, "seed.f"), [[1, 0, 0]]);
-    assert_contains(&scratch.run("fuse seed.f", 0).stdout, "the unknown `F` at line 5 might print");
-    let refused = scratch.run("fuse seed.f --at 1,4 --apply", 1);
+    scratch.write("bare.f", FRAGMENT);
+    assert_eq!(codes(&scratch, "bare.f"), [[1, 0, 0]]);
+    assert_contains(&scratch.run("fuse bare.f", 0).stdout, "the unknown `F` at line 5 might print");
+    let refused = scratch.run("fuse bare.f --at 1,4 --apply", 1);
     assert_eq!(refused.stdout, "");
     assert_contains(&refused.stderr, "--force");
-    let forced = scratch.run("fuse seed.f --at 1,4 --apply --force", 0);
+    let forced = scratch.run("fuse bare.f --at 1,4 --apply --force", 0);
     assert_eq!(forced.stdout, "DO I=1,N\n  PRINT *,I\n  A[I] = F(I)+1\nENDDO\n");
-    assert_contains(&forced.stderr, "warning: seed.f:1: fused by force");
+    assert_contains(&forced.stderr, "warning: bare.f:1: fused by force");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn one_patch_covers_a_folder() {
     let scratch = Scratch::new();
     scratch.write("src/a.f90", CHAIN);
     scratch.write("src/b.f90", CHAIN.replace("chain", "other"));
-    scratch.write("src/seed.f", SEED);
+    scratch.write("src/bare.f", FRAGMENT);
     let patch = scratch.run("fuse src --diff", 0).stdout;
     let files: Vec<_> = patch.lines().filter(|line| line.starts_with("+++")).collect();
     assert_eq!(files, ["+++ b/src/a.f90", "+++ b/src/b.f90"]);

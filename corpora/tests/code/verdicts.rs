@@ -43,6 +43,15 @@ fn each_kind_of_pair_gets_the_verdicts_that_are_written_beside_it() {
     }
 }
 
+#[test]
+fn no_hidden_dependence_is_called_safe() {
+    for (code, text) in sources("traps") {
+        let judged = judge(&alone().read(&text, &code, Wanted::Pairs));
+        let missed: Vec<_> = judged.iter().filter(|pair| pair.1.safe.code == 1).map(|pair| pair.0).collect();
+        assert!(missed.is_empty() && judged.len() >= 10, "{:?}: {missed:?} of {}", code.path, judged.len());
+    }
+}
+
 fn fortran_pair([first, second]: [&str; 2]) -> highwater_fusion::Verdicts {
     let head = "subroutine s(n, k, a, b, c, d, s, t)\nreal a(*), b(*), c(*), d(*)";
     only_pair("s.f90", &format!("{head}\ndo i = {first}\nend do\ndo i = {second}\nend do\nend\n"))

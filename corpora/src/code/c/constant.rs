@@ -25,6 +25,20 @@ pub fn integer_literal(text: &str) -> Option<(Option<i64>, Type)> {
     Some((value.try_into().ok(), Type::integer(bits, !suffix.contains('u') && value >> (bits - 1) == 0)))
 }
 
+/// Whether an array's length reads no memory and has no effect. It may use the names that `is_given` accepts.
+pub fn is_fixed(length: &Expr, declarations: &[Declaration], is_given: &dyn Fn(&str) -> bool) -> bool {
+    let of = |part: &Expr| is_fixed(part, declarations, is_given);
+    match &length.kind {
+        ExprKind::Number(_) | ExprKind::Size(_) | ExprKind::Name(_, None) => true,
+        ExprKind::Name(name, Some(id)) => declarations[*id].value.is_some() || is_given(name),
+        ExprKind::Prefix(operator, operand) => matches!(&**operator, "-" | "+" | "~" | "!") && of(operand),
+        ExprKind::Cast(_, operand) => of(operand),
+        ExprKind::Binary(_, parts) => parts.iter().all(of),
+        ExprKind::Conditional(parts) => parts.iter().all(of),
+        _ => false,
+    }
+}
+
 /// The value of a constant expression, in 64-bit signed arithmetic.
 pub fn value(expr: &Expr, declarations: &[Declaration]) -> Option<i64> {
     let of = |part: &Expr| value(part, declarations);

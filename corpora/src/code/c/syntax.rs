@@ -112,6 +112,8 @@ pub struct Function {
     pub has_pair: bool,
     /// The first of its statements that did not parse.
     pub error: Option<SyntaxError>,
+    /// The first construct with effects that no statement shows, and its line.
+    pub unfollowed: Option<(u32, &'static str)>,
 }
 
 pub struct Mention {

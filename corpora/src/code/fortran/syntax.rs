@@ -88,6 +88,8 @@ pub struct TypeSpec {
     pub base: BaseType,
     /// As written, with its kind.
     pub spelling: Name,
+    /// The lengths that are more than a number. They are worked out when a procedure starts.
+    pub lengths: Rc<[Expr]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -293,7 +295,7 @@ impl TypeSpec {
         } else {
             (BaseType::Real, "real")
         };
-        Self { base, spelling: spelling.into() }
+        Self { base, spelling: spelling.into(), lengths: Rc::default() }
     }
 }
 

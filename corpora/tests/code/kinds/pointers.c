@@ -126,3 +126,13 @@ int old_style(n, a) int n; double a[];
     for (i = 0; i < n; i++) a[i] = 1;                       // expect -3 -1 not-parsed
     for (i = 0; i < n; i++) { __asm__ volatile("" ::: "memory"); }
 }
+
+void lengths_in_types(int k)
+{
+    for (int i = 0; i < 9; i++) k++;                        // expect 1 -1 scalar-dependence
+    for (int i = 0; i < 9; i++) A[i] = sizeof(char[k]);     // expect 1 -1 scalar-dependence
+    for (int i = 0; i < 9; i++) k++;                        // expect 1 -1 scalar-dependence
+    for (int i = 0; i < 9; i++) A[i] = ((double (*)[k]) B)[1][0];   // expect 1 -1 scalar-dependence
+    for (int i = 0; i < 9; i++) k++;                        // expect 1 -1 scalar-dependence
+    for (int i = 0; i < 9; i++) A[i] = sizeof *(char (*)[k]) B;
+}

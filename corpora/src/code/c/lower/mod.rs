@@ -63,6 +63,7 @@ pub fn lower(file: &File, function: &Function, library: &Library) -> Draft {
         span: used.span,
         is_editable: used.is_written,
     }));
+    function.unfollowed.iter().for_each(|&(line, what)| draft.distrust(line, what));
     function.error.iter().for_each(|error| draft.fail(error.clone()));
     draft.finish(&file.unit.facts, |word| word.clone())
 }

@@ -45,6 +45,8 @@ struct Specifiers {
     storage: Option<DeclarationKind>,
     /// From `__attribute__((const))` or `pure`.
     purity: Option<bool>,
+    /// From `__attribute__((alias))` or an assembler name.
+    is_alias: bool,
 }
 
 /// A declarator, as the name and the steps from the specifiers' type to the name's.
@@ -146,9 +148,30 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn type_name(&mut self) -> Parsed<Type> {
+    /// With the lengths of its arrays, if they may vary and so are worked out where it stands.
+    pub(super) fn type_name(&mut self) -> Parsed<(Type, Vec<Expr>)> {
         let base = self.specifiers(&mut Specifiers::default(), true)?;
-        Ok(self.shape(&mut Specifiers::default())?.apply(&base, false))
+        let shape = self.shape(&mut Specifiers::default())?;
+        let may_vary = self.may_vary(&shape.sizes, &[]);
+        self.gathered.varying_types += usize::from(may_vary);
+        Ok((shape.apply(&base, false), if may_vary { shape.sizes } else { Vec::new() }))
+    }
+
+    /// Whether array lengths depend on more than constants and these parameters.
+    fn may_vary(&self, lengths: &[Expr], parameters: &[(Token, Type)]) -> bool {
+        let is_parameter = |name: &str| parameters.iter().any(|parameter| parameter.0.is(name));
+        !lengths.iter().all(|length| constant::is_fixed(length, &self.unit.declarations, &is_parameter))
+    }
+
+    /// For lengths that no statement would be seen to read.
+    fn distrust_lengths(&mut self, lengths: &[Expr], parameters: &[(Token, Type)]) {
+        if self.scopes.len() > 1 && self.may_vary(lengths, parameters) {
+            self.distrust("a type whose length is not followed");
+        }
+    }
+
+    fn distrust(&mut self, what: &'static str) {
+        self.gathered.unfollowed = self.gathered.unfollowed.or(Some((self.line(), what)));
     }
 
     fn qualifier(&mut self, qualifiers: &mut Qualifiers) {
@@ -170,6 +193,10 @@ impl Parser<'_> {
                     _ => None,
                 };
                 specifiers.purity = specifiers.purity.or(promise);
+                specifiers.is_alias |= matches!(token.text.trim_matches('_'), "alias" | "weakref" | "asm");
+                if token.text.trim_matches('_') == "cleanup" {
+                    self.distrust("a variable with a cleanup function");
+                }
             }
             self.at = end;
         }
@@ -184,7 +211,9 @@ impl Parser<'_> {
             match role(word) {
                 Some(Role::Qualifier) if word == "_Atomic" && self.text(1) == "(" => {
                     self.at += 2;
-                    (named, qualifiers.is_atomic) = (Some(self.nested(Self::type_name)?), true);
+                    let (ty, lengths) = self.nested(Self::type_name)?;
+                    self.distrust_lengths(&lengths, &[]);
+                    (named, qualifiers.is_atomic) = (Some(ty), true);
                     self.expect(")")?;
                 }
                 Some(Role::Qualifier) => self.qualifier(&mut qualifiers),
@@ -220,6 +249,11 @@ impl Parser<'_> {
                         _ if is_first && needs_type => after,
                         _ => break,
                     };
+                    if self.scopes.len() > 1
+                        && self.tokens[self.at..self.at + length].iter().any(|token| token.is("["))
+                    {
+                        self.distrust("a type whose length is not followed");
+                    }
                     unknown = Some(Name::from(spell(&self.tokens[self.at..self.at + length])));
                     self.at += length;
                 }
@@ -253,6 +287,7 @@ impl Parser<'_> {
             let base = self.specifiers(&mut Specifiers::default(), true)?;
             loop {
                 let shape = self.shape(&mut Specifiers::default())?;
+                self.distrust_lengths(&shape.sizes, &[]);
                 let is_bit_field = self.eat(":") && self.conditional().map(|_| true)?;
                 let name = shape.name.as_ref().map(|name| name.text.clone()).unwrap_or_default();
                 self.unit.records[id].members.push(Member {
@@ -352,6 +387,7 @@ impl Parser<'_> {
                 // A name alone is a parameter of the old style, or an unknown type that nothing depends on.
                 let base = self.specifiers(&mut Specifiers::default(), false)?;
                 let shape = self.shape(&mut Specifiers::default())?;
+                self.distrust_lengths(&shape.sizes, &parameters);
                 let ty = shape.apply(&base, true);
                 parameters.extend(shape.name.map(|name| (name, ty)));
             }
@@ -392,6 +428,10 @@ impl Parser<'_> {
             let declaration = self.declare(&name, ty, specifiers.storage.unwrap_or(linked));
             self.unit.declarations[declaration].purity =
                 self.unit.declarations[declaration].purity.or(specifiers.purity);
+            if specifiers.is_alias && !is_function {
+                self.unit.declarations[declaration].ty =
+                    TypeKind::Unknown(format!("what {} is an alias of", name.text).into()).into();
+            }
             let has_body = is_external && (self.is("{") || self.is_old_style_parameter(&shape));
             if let (true, Some(Derivation::Function(parameters))) = (has_body, shape.steps.pop()) {
                 return self.definition(start, declaration, parameters).map(|()| StatementKind::Empty);
@@ -432,6 +472,7 @@ impl Parser<'_> {
             let base = self.specifiers(&mut Specifiers::default(), true)?;
             while !self.eat(";") {
                 let shape = self.shape(&mut Specifiers::default())?;
+                self.distrust_lengths(&shape.sizes, &parameters);
                 let parameter = parameters
                     .iter_mut()
                     .find(|parameter| shape.name.as_ref().is_some_and(|name| name.text == parameter.0.text));

@@ -111,10 +111,16 @@ impl Parser<'_> {
             "sizeof" | "_Alignof" | "__alignof__" => self.size()?,
             "(" if self.is_parenthesised_type() => {
                 self.at += 1;
-                let ty = self.type_name()?;
+                let (ty, lengths) = self.type_name()?;
                 self.expect(")")?;
                 let operand = self.nested(if self.is("{") { Self::initialiser } else { Self::unary })?;
-                ExprKind::Cast(ty, Box::new(operand))
+                let cast = ExprKind::Cast(ty, Box::new(operand));
+                if lengths.is_empty() {
+                    cast
+                } else {
+                    let parts = [ExprKind::List(lengths), cast].map(|kind| self.node(start, kind));
+                    ExprKind::Binary(",".into(), Box::new(parts))
+                }
             }
             _ => return self.nested(Self::postfix),
         };
@@ -124,18 +130,20 @@ impl Parser<'_> {
     fn size(&mut self) -> Parsed<ExprKind> {
         let (start, mentions) = (self.at, self.gathered.mentions.len());
         self.at += 1;
-        let is_type = self.is("(") && self.starts_type(1, &[")"]);
-        if is_type {
+        let (is_type, varying_types) =
+            (self.is("(") && self.starts_type(1, &[")"]), self.gathered.varying_types);
+        let evaluated = if is_type {
             self.at += 1;
-            self.type_name()?;
+            let (_, lengths) = self.type_name()?;
             self.expect(")")?;
+            lengths
         } else {
-            self.nested(Self::unary)?;
-        }
+            vec![self.nested(Self::unary)?]
+        };
         let named: Vec<_> = self.gathered.mentions[mentions..].iter().map(|used| used.declaration).collect();
-        if is_type && !named.is_empty() {
-            // The length of an array type may vary.
-            return Ok(ExprKind::List(Vec::new()));
+        if is_type && !named.is_empty() || self.gathered.varying_types > varying_types {
+            // The length of an array type may vary, and the operand is then evaluated.
+            return Ok(ExprKind::List(evaluated));
         }
         Ok(ExprKind::Size(format!("{} {named:?}", spell(&self.tokens[start..self.at])).into()))
     }

@@ -29,8 +29,11 @@ struct Scope {
 #[derive(Default)]
 struct Gathered {
     mentions: Vec<Mention>,
+    /// The type names whose array lengths may vary.
+    varying_types: usize,
     loops: usize,
     has_pair: bool,
+    unfollowed: Option<(u32, &'static str)>,
     error: Option<SyntaxError>,
 }
 
@@ -112,7 +115,8 @@ impl<'a> Parser<'a> {
         is_fragment: bool,
     ) {
         self.scopes.pop();
-        let Gathered { mentions, loops, has_pair, error } = std::mem::take(&mut self.gathered);
+        let Gathered { mentions, loops, has_pair, error, unfollowed, .. } =
+            std::mem::take(&mut self.gathered);
         let (span, is_own) = (self.extent(start).span, self.is_own(self.at - 1));
         self.unit.declarations[declaration].definition = Some(self.unit.functions.len());
         self.unit.functions.push(Function {
@@ -126,6 +130,7 @@ impl<'a> Parser<'a> {
             loops,
             has_pair,
             error,
+            unfollowed,
         });
     }
 

@@ -260,6 +260,13 @@ impl Lowering<'_> {
         else {
             return unknown_call(name, actuals);
         };
+        let result =
+            callee.interface.as_ref().and_then(|unit| unit.declarations.entities.get(unit.result.as_ref()?));
+        if result.is_some_and(|result| result.has(Attributes::POINTER)) {
+            let doubt =
+                Doubt::new(Reason::Unsupported, format!("the pointer that `{name}` returns is not followed"));
+            return unknown_call(name, actuals).after(Expr::Doubt(doubt));
+        }
         let mut arguments = vec![Argument::Absent; interface.dummies.len()];
         for (at, actual) in actuals.iter().enumerate() {
             let position = actual

@@ -194,7 +194,7 @@ impl Lowering<'_> {
         let is_substring = shape.is_empty() && object.ty.base == BaseType::Character;
         let is_doubtful =
             object.place.first_variable().is_some_and(|id| self.draft.routine[id].doubt.is_some());
-        if !is_substring && !is_doubtful && shape.len() != subscripts.len() {
+        if subscripts.is_empty() || !is_substring && !is_doubtful && shape.len() != subscripts.len() {
             object.lose_track(Reason::Unsupported, "an array's subscripts do not match its rank".into());
         }
         let mut ends = shape.into_iter();

@@ -94,7 +94,7 @@ impl Lowering<'_> {
             }
             None => spec.is_none().then(|| unknown(format!("`{shown}` is not declared").into())),
         };
-        let TypeSpec { base, spelling } = spec.unwrap_or(TypeSpec::implicit(b'i'));
+        let TypeSpec { base, spelling, lengths } = spec.unwrap_or(TypeSpec::implicit(b'i'));
         let is_pointer = entity.has(Attributes::POINTER);
         let ty = if is_pointer { ir::Type::Pointer } else { neutral(&base) };
         let variable = Variable {
@@ -115,6 +115,9 @@ impl Lowering<'_> {
         // Its bounds may name it.
         self.variables.insert(key.clone(), Rc::new(binding.clone()));
         binding.shape = self.shape(scope, &entity);
+        for length in lengths.iter().filter(|length| scope.constant(length).is_none()) {
+            self.bound_on_entry(scope, length);
+        }
         if scope.unit.dummies.contains(name) && !entity.has(Attributes::POINTER | Attributes::ALLOCATABLE) {
             self.draft.routine[variable].dimensions =
                 entity.dimensions.iter().map(|bounds| self.dimension(scope, bounds)).collect();
@@ -163,7 +166,7 @@ impl Lowering<'_> {
     /// A bound of the unit's own array, which later changes to its variables do not move.
     fn bound_on_entry(&mut self, scope: &Rc<Scope>, bound: &syntax::Expr) -> Option<Expr> {
         let own = self.scope.chain().find(|scope| !scope.is_block())?;
-        if !Rc::ptr_eq(scope, own) || !scope.unit.entries.is_empty() {
+        if !Rc::ptr_eq(scope, own) {
             return None;
         }
         let outer = (
@@ -177,8 +180,11 @@ impl Lowering<'_> {
         let is_input = |word: &Word| {
             scope.declarations.entities.get(&word.name).is_some_and(|entity| entity.has(Attributes::INPUT))
         };
-        if bound.as_word().is_some_and(is_input) {
-            return Some(value);
+        let has_entries = !scope.unit.entries.is_empty();
+        if has_entries || bound.as_word().is_some_and(is_input) {
+            // It needs no copy or can have none, but a caller must still see it read.
+            self.prologue.push(value.clone());
+            return (!has_entries).then_some(value);
         }
         let copy = self.draft.routine.add_temporary_for(&value, ir::Type::INTEGER);
         self.prologue.push(Expr::assign(copy.clone(), value));
@@ -235,8 +241,8 @@ impl Lowering<'_> {
             }
             _ => (self.scope.clone(), self.scope.implicit_type(name)),
         };
-        let TypeSpec { base, spelling } =
-            spec.unwrap_or(TypeSpec { base: BaseType::Class(Name::default()), spelling: Name::default() });
+        let (base, spelling) = spec
+            .map_or((BaseType::Class(Name::default()), Name::default()), |spec| (spec.base, spec.spelling));
         (Typed { base, scope }, spelling)
     }
 }
@@ -320,7 +326,7 @@ fn layout<'a>(scope: &Rc<Scope>, members: impl Iterator<Item = &'a Name>) -> u64
             )
         };
         let spec = entity.ty.clone().or_else(|| scope.implicit_type(member));
-        // The length of a string may follow its name, and is not kept.
+        // The length of a string may follow its name, and is not in the spelling.
         let owner =
             spec.as_ref().filter(|spec| spec.base == BaseType::Character).map(|_| (&scope.path, member));
         format!("{spec:?} {owner:?} {:?}", entity.dimensions.iter().map(ends).collect::<Vec<_>>())

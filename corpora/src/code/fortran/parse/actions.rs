@@ -74,7 +74,11 @@ impl Parser<'_> {
             ),
             "exit" => StatementKind::Exit(cursor.optional_name()),
             "cycle" => StatementKind::Cycle(cursor.optional_name()),
-            "format(" => return Ok(StatementKind::Format),
+            "format(" => {
+                // Some compilers take `<n>` as an expression, which no statement would be seen to read.
+                while !cursor.is("<") && (cursor.eat("(") || cursor.skip_piece()) {}
+                return cursor.expect_end().map(|()| StatementKind::Format);
+            }
             "assign" => {
                 self.unit.assigned_labels.push(cursor.label()?);
                 cursor.expect("to")?;
@@ -100,8 +104,9 @@ fn listed(keyword: &str, cursor: &mut Cursor) -> Parsed<StatementKind> {
     let has_control_list = keyword != "print" && ahead.skip_group() && !(keyword == "read" && ahead.is("/"));
     let controls = if has_control_list {
         cursor.expect("(")?;
-        cursor.skip_type_prefix();
-        cursor.enclosed(["", ")"], Cursor::argument)?
+        let as_control = |length| Argument { keyword: Some("len".into()), value: Operand::Value(length) };
+        let lengths = cursor.type_prefix().into_iter().map(as_control);
+        cursor.enclosed(["", ")"], Cursor::argument)?.into_iter().chain(lengths).collect()
     } else {
         let default_unit = matches!(keyword, "print" | "read")
             .then_some(Argument { keyword: None, value: Operand::Star(None) });

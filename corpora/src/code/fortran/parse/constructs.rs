@@ -312,7 +312,7 @@ fn construct_name(cursor: &mut Cursor) -> Option<Name> {
 fn concurrent_header(cursor: &mut Cursor) -> Parsed<DoHeader> {
     cursor.expect("(")?;
     let plain_start = cursor.at;
-    cursor.skip_type_prefix();
+    cursor.type_prefix();
     let (mut controls, mut mask, is_typed) = (Vec::new(), None, cursor.at > plain_start);
     cursor.list(|cursor| match cursor.is_at_keyword() {
         true => cursor.control(":").map(|control| controls.push(control)),

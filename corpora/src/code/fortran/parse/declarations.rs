@@ -60,18 +60,31 @@ impl Cursor<'_> {
             Some("character") => BaseType::Character,
             Some(keyword @ ("type(" | "class(")) => {
                 let name = self.optional_name().unwrap_or_default();
+                let lengths = self.lengths().into();
                 self.skip_to(")");
                 self.expect(")")?;
                 let base = if keyword == "type(" { BaseType::Derived(name) } else { BaseType::Class(name) };
-                return Ok(Some(TypeSpec { base, spelling: self.since(start) }));
+                return Ok(Some(TypeSpec { base, spelling: self.since(start), lengths }));
             }
             Some(_) => BaseType::Real,
         };
-        let mut ahead = *self;
+        let (mut ahead, parameters) = (*self, *self);
         if !self.length() && ahead.skip_group() && (!is_implicit || ahead.is("(")) {
             *self = ahead;
         }
-        Ok(Some(TypeSpec { base, spelling: self.since(start) }))
+        let has_length = base == BaseType::Character && self.at > parameters.at;
+        let lengths = if has_length { parameters.lengths().into() } else { Rc::default() };
+        Ok(Some(TypeSpec { base, spelling: self.since(start), lengths }))
+    }
+
+    /// Takes the length that may follow a name.
+    fn own_length(&mut self, entity: &mut Entity) {
+        let parameters = *self;
+        if self.length()
+            && let Some(spec) = &mut entity.ty
+        {
+            spec.lengths = parameters.lengths().into();
+        }
     }
 
     /// Skips `*8` or `*(*)`.
@@ -215,14 +228,14 @@ impl Cursor<'_> {
         let name = self.name()?;
         let entity = entities.entry(name.clone()).or_default();
         entity.add(common);
-        self.length();
+        self.own_length(entity);
         if self.is("(") {
             entity.dimensions = self.dimensions()?;
         }
         if self.skip_group() {
             entity.attributes |= Attributes::CODIMENSION;
         }
-        self.length();
+        self.own_length(entity);
         if may_have_value && self.eat("/") {
             self.skip_to("/");
             self.expect("/")?;

@@ -171,21 +171,38 @@ impl Cursor<'_> {
 
     fn constructor(&mut self, [open, close]: [&str; 2]) -> Parsed<Expr> {
         self.expect(open)?;
-        self.skip_type_prefix();
-        self.enclosed(["", close], Self::expression).map(Expr::List)
+        let lengths = self.type_prefix();
+        // They are read like the items, which come first since the first gives the type.
+        Ok(Expr::List(self.enclosed(["", close], Self::expression)?.into_iter().chain(lengths).collect()))
     }
 
-    /// Skips the `type ::` that may start a list.
-    pub fn skip_type_prefix(&mut self) {
+    /// Skips the `type ::` that may start a list, and returns its lengths.
+    pub fn type_prefix(&mut self) -> Vec<Expr> {
         let mut ahead = *self;
         ahead.skip_name();
+        let parameters = ahead;
         ahead.skip_group();
-        if ahead.eat("::") {
-            *self = ahead;
+        if !ahead.eat("::") {
+            return Vec::new();
         }
+        *self = ahead;
+        parameters.lengths()
     }
 
-    /// Parentheses, a complex constant or an implied DO.
+    /// Those of the type parameters here that may vary.
+    pub fn lengths(mut self) -> Vec<Expr> {
+        self.eat("*");
+        let parameters =
+            if self.is("(") { self.arguments(PARENTHESES).unwrap_or_default() } else { Vec::new() };
+        let lengths = parameters.into_iter().filter(|parameter| parameter.keyword.as_deref() != Some("kind"));
+        let varying = |parameter: Argument| match parameter.value {
+            Operand::Value(length) if !matches!(length, Expr::Integer(_)) => Some(length),
+            _ => None,
+        };
+        lengths.filter_map(varying).collect()
+    }
+
+    /// Parentheses, a complex constant/// Parentheses, a complex constant or an implied DO.
     fn group(&mut self) -> Parsed<Expr> {
         self.expect("(")?;
         let mut items = vec![self.expression()?];
