@@ -12,7 +12,7 @@ use highwater_saturation::Deadline;
 
 use super::{
     Case, Context, Digest, Instance, Reading, Settings, SolverInfo, Stopwatch, StoredRow, Study, Table,
-    Verdict, to_json,
+    Verdict, parse_rows, to_json,
 };
 use crate::error::Result;
 
@@ -135,13 +135,8 @@ struct FusionTable<'a> {
 
 impl Table for FusionTable<'_> {
     fn add(&mut self, rows: &mut dyn Iterator<Item = StoredRow>) -> Result<()> {
+        let rows: Vec<Row> = parse_rows(rows)?;
         for row in rows {
-            let row: Row = row.try_map(|subject, findings| -> Result<_> {
-                Ok((
-                    serde_json::from_str(&subject)?,
-                    findings.as_deref().map(serde_json::from_str).transpose()?,
-                ))
-            })?;
             self.summary.add(row.findings.as_ref());
             self.failures += u64::from(row.status.is_failure());
             self.csv.write(COLUMNS.iter().map(|(_, cell)| cell(&row)))?;

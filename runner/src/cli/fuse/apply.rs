@@ -1,5 +1,6 @@
 //! Fuses the chosen pairs of a file, round after round, and puts the result in its place.
 
+use std::cell::LazyCell;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -34,7 +35,7 @@ pub fn edit(
     let whole_file = |message: String| Fault { line: None, message };
     let old = std::fs::read(&code.path).map_err(|error| whole_file(format!("cannot read: {error}")))?;
     let (mut new, (mut reading, mut judged)) = (text.to_vec(), first_round);
-    let errors = library.read(text, code, Wanted::Pairs).errors.len();
+    let old_errors = LazyCell::new(|| library.read(text, code, Wanted::Pairs).errors.len());
     let (mut fused, mut warnings) = (0, Vec::new());
     loop {
         let chosen = choose(&reading, &judged, arguments)?;
@@ -51,7 +52,8 @@ pub fn edit(
             ))
         }));
         let next = library.read(&rewritten, code, Wanted::Pairs);
-        if next.loops + done.len() != reading.loops || next.errors.len() > errors {
+        let has_new_errors = !next.errors.is_empty() && next.errors.len() > *old_errors;
+        if next.loops + done.len() != reading.loops || has_new_errors {
             return Err(verdicts[done[0]]
                 .fault("the fused text does not read back as it should, so the file is left alone".into()));
         }

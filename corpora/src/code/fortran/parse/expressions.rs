@@ -202,7 +202,7 @@ impl Cursor<'_> {
         lengths.filter_map(varying).collect()
     }
 
-    /// Parentheses, a complex constant/// Parentheses, a complex constant or an implied DO.
+    /// Parentheses, a complex constant or an implied DO.
     fn group(&mut self) -> Parsed<Expr> {
         self.expect("(")?;
         let mut items = vec![self.expression()?];
